@@ -1,0 +1,1 @@
+"""Compiled kernels. Each runs without the GIL."""

@@ -1,0 +1,38 @@
+"""Design classification algorithms automatically, from a grammar.
+
+The names in `__all__` are the public interface. Every submodule is private.
+"""
+
+from importlib import import_module
+from pkgutil import extend_path
+from typing import TYPE_CHECKING
+
+# In a clone, this folder would otherwise hide the installed `synth.kernels` and `synth.grammars`.
+__path__ = extend_path(__path__, __name__)
+
+if TYPE_CHECKING:
+    from synth.data.files import read_table
+    from synth.estimators.learner import Learner
+    from synth.estimators.storage import load_model, save_model
+    from synth.estimators.synth_classifier import SynthClassifier
+
+__all__ = ["Learner", "SynthClassifier", "load_model", "read_table", "save_model"]
+
+# Imported on first use: pandas and scikit-learn take a second, and `synth --help` needs neither.
+_HOMES = {
+    "Learner": "synth.estimators.learner",
+    "SynthClassifier": "synth.estimators.synth_classifier",
+    "load_model": "synth.estimators.storage",
+    "read_table": "synth.data.files",
+    "save_model": "synth.estimators.storage",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'synth' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__
