@@ -69,7 +69,8 @@ class Arff:
         numbers = _numbers(Column.of(attribute.name, self._cells[at], self.lines[rows]), attribute)
         rows, numbers = rows[numbers != 0], numbers[numbers != 0]
         matrix = csc_matrix((numbers, rows, np.array([0, len(rows)])), shape=(len(self.lines), 1))
-        return pd.arrays.SparseArray.from_spmatrix(matrix)
+        # pandas-stubs omits this public constructor.
+        return pd.arrays.SparseArray.from_spmatrix(matrix)  # type: ignore[attr-defined, no-any-return]
 
     def labels(self, index: int) -> "pd.Categorical[str]":
         """A column as classes."""
@@ -138,7 +139,7 @@ def _omitted(attribute: Attribute) -> str:
     """The token that a sparse row leaves out."""
     if attribute.declared:
         return "'" + attribute.declared[0].replace("\\", "\\\\") + "'"
-    return "0" if attribute.kind == "numeric" else "?"
+    return {"numeric": "0", "string": "''"}.get(attribute.kind, "?")
 
 
 def _texts(column: Column) -> list[str | None]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Self, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -52,7 +52,7 @@ class Column:
 
 
 @lru_cache(maxsize=8)
-def _dtype(categories: tuple[str, ...]) -> pd.CategoricalDtype:
+def _dtype(categories: tuple[str, ...]) -> "pd.CategoricalDtype[Any]":
     # Thousands of flag columns share their categories, and a dtype costs more than a short column.
     return pd.CategoricalDtype(pd.Index(categories, dtype=str))
 

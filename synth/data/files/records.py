@@ -39,9 +39,9 @@ def _separator(text: str) -> str:
     # The sniffer wants equal counts on nearly every line. It is shown only which separators each full line
     # has, so that titles, ragged rows and quoted text do not sway it.
     lines = QUOTED.sub("", text[:1_000_000]).split("\n")[:100]
-    marks = [found for line in lines if (found := re.findall(f"[{_SEPARATORS}]", line))] or [[","]]
-    typical = median_high(map(len, marks))
-    sample = "\n".join("".join(set(found)) for found in marks if 3 * len(found) > typical)
+    marks = [Counter(found) for line in lines if (found := re.findall(f"[{_SEPARATORS}]", line))]
+    typical = median_high([max(counts.values()) for counts in marks] or [0])
+    sample = "\n".join("".join(counts) for counts in marks if 2 * max(counts.values()) > typical) or ","
     sniffer = csv.Sniffer()
     sniffer.preferred = list(_SEPARATORS)
     try:
@@ -57,7 +57,7 @@ def is_empty(cells: list[str]) -> bool:
 
 
 def find_header(records: list[Record]) -> int:
-    """The position of the first record that is neither empty nor a title, which fills few cells."""
+    """The position of the first record that is neither empty nor a title, which fills half a row at most."""
     filled = {
         position: sum(map(bool, map(str.strip, cells)))
         for position, (_, cells) in enumerate(records[:1000])
@@ -66,7 +66,7 @@ def find_header(records: list[Record]) -> int:
     if not filled:
         raise SynthError("the file is empty, so there are no rows.")
     typical = median_high(filled.values())
-    return next(at for at, count in filled.items() if count >= min(typical, max(2, typical / 2)))
+    return next(at for at, count in filled.items() if 2 * count > typical)
 
 
 def square(names: list[str], records: list[Record]) -> None:

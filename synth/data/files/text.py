@@ -1,6 +1,7 @@
 """A file's bytes to text."""
 
 import gzip
+import unicodedata
 import zlib
 from pathlib import Path
 
@@ -8,9 +9,11 @@ from charset_normalizer import from_bytes
 
 from synth.errors import SynthError
 
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+
 
 def read_text(path: Path) -> str:
-    """The text of a plain or gzipped file, with no byte-order mark and with `\\n` ending its lines."""
+    """The text of a plain or gzipped file, with composed accents and with `\\n` ending its lines."""
     try:
         data = path.read_bytes()
         if data.startswith(b"\x1f\x8b"):
@@ -19,8 +22,12 @@ def read_text(path: Path) -> str:
         raise SynthError(f"the gzip file is truncated or damaged ({error}).") from None
     except OSError as error:
         raise SynthError(f"cannot read the file: {error.strerror}.") from None
-    # Tables are full of symbols, which the default threshold would take for a wrong decoding.
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
+    # Tables do not look like prose: judged as prose, valid UTF-8 can lose to Windows-1252. An empty sample
+    # leaves the choice to which encoding can decode the whole file.
+    match = from_bytes(
+        data, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+    ).best()
     if match is None or "\0" in str(match):
         raise SynthError("this is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV or ARFF.")
-    return str(match).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = unicodedata.normalize("NFC", str(match).removeprefix("\ufeff"))
+    return text.replace("\r\n", "\n").replace("\r", "\n")
