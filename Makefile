@@ -26,8 +26,9 @@ test: build
 lint: build
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/cython-lint kernels
+	PATH="$(CURDIR)/$(BIN):$$PATH" cython-lint $(KERNELS)
 	$(BIN)/mypy
+	$(BIN)/mypy --package synth.kernels
 	$(BIN)/lint-imports
 
 clean:

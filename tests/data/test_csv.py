@@ -85,9 +85,7 @@ def test_nominal_columns(read, cells):
     assert X["x"][-2:].isna().all()
 
 
-@pytest.mark.parametrize(
-    "labels", [["01", "1"], ["True", "False"], ["+", "-1"], ["NA", "EU"], ["1.0", "2.0"]]
-)
+@pytest.mark.parametrize("labels", [["01", "1"], ["True", "False"], ["+", "-1"], ["NA", "EU"], ["1.0", "2.0"]])
 def test_labels_keep_their_spelling(read, labels):
     assert list(read(f"x,class\n1,{labels[0]}\n2,{labels[1]}\n")[1]) == labels
 

@@ -78,7 +78,5 @@ def refuse_measurements(name: str, labels: "pd.Categorical[str]") -> None:
 
 
 def wrong_width(line: int, found: int, names: Sequence[str], advice: str) -> SynthError:
-    where = (
-        f"ends before column {names[found]!r}" if found < len(names) else f"runs past column {names[-1]!r}"
-    )
+    where = f"ends before column {names[found]!r}" if found < len(names) else f"runs past column {names[-1]!r}"
     return SynthError(f"line {line}: expected {len(names)} values, found {found}. The row {where}. {advice}")

@@ -40,9 +40,7 @@ class Delimited:
         names = [self._trim(cell) for cell in header]
         square(names, records)
         self._cells = np.array([cells for _, cells in records], dtype=object).reshape(-1, len(names))
-        self._kept = [
-            at for at, name in enumerate(names) if name or not is_empty(self._cells[:, at].tolist())
-        ]
+        self._kept = [at for at, name in enumerate(names) if name or not is_empty(self._cells[:, at].tolist())]
         self.names = [names[at] or f"column {at + 1}" for at in self._kept]
         self.lines: Integers = np.array([line for line, _ in records], dtype=np.intp)
         self.weights: Floats = np.ones(len(records))
@@ -57,9 +55,7 @@ class Delimited:
             for name, at, number in zip(self.names, self._kept, numbers, strict=True)
         ]
         if all(numbers) or (any(repeats) and 2 * (sum(numbers) + sum(repeats)) > len(self.names)):
-            raise SynthError(
-                f"line {self._header_line} holds values, not names. Add a header that names the columns."
-            )
+            raise SynthError(f"line {self._header_line} holds values, not names. Add a header that names the columns.")
 
     def values(self, index: int, nominal: bool | None = None) -> Values:
         """A column, of the type that its cells suggest unless `nominal` imposes one."""

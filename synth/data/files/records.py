@@ -47,9 +47,7 @@ def _separator(text: str) -> str:
     try:
         return sniffer.sniff(sample, _SEPARATORS).delimiter
     except csv.Error:
-        raise SynthError(
-            "the lines do not share a separator. Name it in a first line such as sep=;"
-        ) from None
+        raise SynthError("the lines do not share a separator. Name it in a first line such as sep=;") from None
 
 
 def is_empty(cells: list[str]) -> bool:

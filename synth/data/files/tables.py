@@ -54,9 +54,7 @@ def read_table(
         if not len(file.lines):
             raise SynthError("there are no rows below the header.")
         if len(positions) == 1:
-            raise SynthError(
-                f"{target!r} is the only column. Separate columns by commas, semicolons, tabs or bars."
-            )
+            raise SynthError(f"{target!r} is the only column. Separate columns by commas, semicolons, tabs or bars.")
         labels = file.labels(positions.pop(target))
         X = pd.DataFrame({name: file.values(index) for name, index in positions.items()}, copy=False)
         labelled = labels.codes >= 0

@@ -24,9 +24,7 @@ def read_text(path: Path) -> str:
         raise SynthError(f"cannot read the file: {error.strerror}.") from None
     # Tables do not look like prose: judged as prose, valid UTF-8 can lose to Windows-1252. An empty sample
     # leaves the choice to which encoding can decode the whole file.
-    match = from_bytes(
-        data, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False
-    ).best()
+    match = from_bytes(data, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
     if match is None or "\0" in str(match):
         raise SynthError("this is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV or ARFF.")
     text = unicodedata.normalize("NFC", str(match).removeprefix("\ufeff"))

@@ -1,0 +1,47 @@
+"""The data sets, and the ten folds on which every reported score is measured."""
+
+import os
+import sys
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from synth import read_table
+
+STUDY = [
+    *("CE", "DNA11", "chen-2002", "nutt-2003-v2", "singh-2002"),
+    *("dbworld-bodies", "oh0.wc", "oh10.wc", "re0.wc", "re1.wc"),
+]
+GENERAL = [
+    *("car", "credit-g", "sick", "yeast", "semeion"),
+    *("winequalitywhite", "madelon", "segment", "diabetes", "soybean"),
+]
+CLASSIC = [
+    *("labor", "vote", "soybean", "breast-cancer", "diabetes", "glass", "ionosphere", "segment"),
+    *("anneal", "audiology", "colic", "car", "credit-g", "yeast", "sick"),
+]
+SPEED = [
+    *("oh0.wc", "re0.wc", "CE", "singh-2002", "semeion", "segment"),
+    *("winequalitywhite", "madelon", "magicTelescope", "letter", "shuttle"),
+]
+
+
+def data_folder() -> Path:
+    if not os.environ.get("SYNTH_DATA"):
+        sys.exit("Set SYNTH_DATA to the folder of data sets.")
+    return Path(os.environ["SYNTH_DATA"])
+
+
+@cache
+def load(name: str) -> tuple[pd.DataFrame, pd.Series]:
+    return read_table(data_folder() / f"{name}.arff.gz")
+
+
+def shared_folds(labels: pd.Series) -> NDArray[np.intp]:
+    """Sort the rows stably by the text of their label, and deal them into ten folds."""
+    folds = np.empty(len(labels), dtype=np.intp)
+    folds[np.argsort(labels.to_numpy(dtype=str), kind="stable")] = np.arange(len(labels)) % 10
+    return folds

@@ -1,0 +1,67 @@
+cimport cython
+from libc.stdint cimport int64_t
+
+from synth.kernels.criteria cimport Tally, Totals
+from synth.kernels.memory cimport Pool
+from synth.kernels.table cimport Column, Entry, Table
+
+
+cdef struct Members:
+    # A node's rows, looked up by their place in the table. Labels number the node's own classes.
+    int* labels
+    double* weights
+    bint unit
+
+
+cdef struct Run:
+    # Entries walked from a column's end toward its commonest value.
+    const Entry* first
+    int step
+    int count
+    int beyond  # the code that follows the last
+
+
+cdef struct Candidate:
+    int size  # the run's entries before the cut
+    double weight  # theirs
+    double near_term
+    double far_term
+    double merit
+
+
+cdef struct Cut:
+    int low, high  # the codes on either side
+    double merit
+    double low_weight
+    int n_valid  # the cuts that were large enough on both sides; 0 if there is no cut
+
+
+@cython.final
+cdef class CutFinder:
+    cdef Pool pool
+    cdef const Members* members
+    cdef const double* whole_terms
+    cdef double least_gap
+    cdef Candidate* batch
+    cdef int n_valid
+    cdef int* near
+    cdef int* whole
+    cdef int* changed
+    cdef unsigned char* is_changed
+    cdef double* cell_terms
+    cdef Tally tally
+    cdef int64_t work
+
+    cdef void count_whole(self, const Totals* totals) noexcept nogil
+    cdef Cut find(self, const Column* view, int known_rows, const Totals* totals, double least) noexcept nogil
+    cdef void search(
+        self, Cut* best, const Run* run, const Column* view, const Totals* totals, double least
+    ) noexcept nogil
+    cdef int sweep_counts(self, const Run* run, const Totals* totals, double least) noexcept nogil
+    cdef int sweep_weights(
+        self, const Run* run, const Column* view, const Totals* totals, double least
+    ) noexcept nogil
+
+
+cdef CutFinder new_cut_finder(Table table, const Members* members, int criterion, double least_gap)
+cdef double threshold_between(double low, double high) noexcept nogil

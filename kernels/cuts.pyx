@@ -1,0 +1,261 @@
+"""The best cut of one ordered column.
+
+Cuts below the commonest value are met by walking up from the lowest entry, and cuts above it by walking down
+from the highest. Criteria treat both sides alike, so the commonest value's rows are never visited.
+"""
+
+cimport cython
+from libc.math cimport INFINITY, fabs, floor, log10, pow, round
+from libc.string cimport memset
+
+from synth.kernels.criteria cimport (
+    CAIR,
+    HYPERGEOMETRIC,
+    INFORMATION_GAIN,
+    Criterion,
+    Totals,
+    additive_merit,
+    allocate_tally,
+    branch_part,
+    divides_by_class,
+    follows_gain,
+    is_additive,
+    merit_of,
+    peaks_at_boundaries,
+    term_of,
+)
+from synth.kernels.memory cimport Pool
+from synth.kernels.numerics cimport MERIT_SLACK, NO_WEIGHT, WEIGHT_SLACK
+from synth.kernels.table cimport Column, Entry, Table, first_above
+
+
+cdef CutFinder new_cut_finder(Table table, const Members* members, int criterion, double least_gap):
+    cdef CutFinder finder = CutFinder.__new__(CutFinder)
+    cdef int classes = table.n_classes
+    finder.pool = Pool()
+    finder.members = members
+    finder.least_gap = least_gap
+    if criterion <= CAIR:
+        finder.whole_terms = table.n_log_n
+    else:
+        finder.whole_terms = table.log_factorial if criterion == HYPERGEOMETRIC else table.square
+    finder.batch = <Candidate*>finder.pool.take(table.n_rows + 1, sizeof(Candidate))
+    finder.near = <int*>finder.pool.take(3 * classes + 1, sizeof(int))
+    finder.whole = finder.near + classes
+    finder.changed = finder.whole + classes
+    finder.is_changed = <unsigned char*>finder.pool.take(classes, 1)
+    finder.cell_terms = <double*>finder.pool.take(2 * classes, sizeof(double))
+    allocate_tally(&finder.tally, 2, classes, finder.pool)
+    return finder
+
+
+cdef double threshold_between(double low, double high) noexcept nogil:
+    """The midpoint, at 12 digits if that still separates the two: 0.3 reads better than 0.30000000000000004."""
+    cdef double middle = low / 2 + high / 2, scale, tidy
+    if 1e-10 < fabs(middle) < 1e11:
+        scale = pow(10, 11 - floor(log10(fabs(middle))))
+        tidy = round(middle * scale) / scale
+        if low <= tidy < high:
+            return tidy
+    return middle if low <= middle < high else low
+
+
+cdef inline int code_at(const Run* run, int i) noexcept nogil:
+    return run.first[i * run.step].code if i < run.count else run.beyond
+
+
+cdef inline int accumulate(
+    const Run* run, const int* labels, int* near, const int* whole, const double* terms,
+    const Totals* totals, bint by_class, Candidate* batch,
+) noexcept nogil:
+    """Record both sides' sums of terms at every change of code, in constant time per entry."""
+    cdef const Entry* entry = run.first
+    cdef const double* inverses = totals.inverses
+    cdef double near_term = 0, far_term = totals.term, scale = 1
+    cdef int i, label, here, there, found = 0, previous = entry.code, step = run.step, count = run.count
+    for i in range(count):
+        # Written at every entry and kept only at a change, which no branch predictor could foresee.
+        batch[found].size, batch[found].near_term, batch[found].far_term = i, near_term, far_term
+        found += entry.code != previous
+        previous = entry.code
+        label = labels[entry.row]
+        here = near[label]
+        there = whole[label] - here
+        near[label] = here + 1
+        if by_class:
+            scale = inverses[label]
+        near_term += (terms[here + 1] - terms[here]) * scale
+        far_term -= (terms[there] - terms[there - 1]) * scale
+        entry += step
+    batch[found].size, batch[found].near_term, batch[found].far_term = count, near_term, far_term
+    return found + (run.beyond != previous)
+
+
+cdef inline int rate_batch(
+    Criterion criterion, const Totals* shared, const double* terms, Candidate* batch, int count, double least
+) noexcept nogil:
+    """Give a merit to the cuts that are large enough on both sides, and drop the others."""
+    cdef Totals totals = shared[0]
+    cdef int i, near, far, kept = 0, rows = <int>totals.weight
+    cdef double near_term, far_term
+    for i in range(count):
+        near = batch[i].size
+        far = rows - near
+        if near < least or far < least:
+            continue
+        near_term, far_term = batch[i].near_term, batch[i].far_term
+        batch[kept].size, batch[kept].weight = near, near
+        batch[kept].merit = additive_merit(
+            criterion,
+            &totals,
+            branch_part(criterion, near, near_term, terms[near])
+            + branch_part(criterion, far, far_term, terms[far]),
+            near_term + far_term,
+            near,
+            near_term,
+        )
+        kept += 1
+    return kept
+
+
+cdef inline bint cut_follows(const Run* run, int i, const double* values, double gap) noexcept nogil:
+    cdef int code = code_at(run, i), following = code_at(run, i + 1)
+    return code != following and (values == NULL or fabs(values[code] - values[following]) > gap)
+
+
+@cython.final
+cdef class CutFinder:
+    cdef void count_whole(self, const Totals* totals) noexcept nogil:
+        """Call whenever the totals change."""
+        cdef int j
+        if self.members.unit:
+            for j in range(totals.classes):
+                self.whole[j] = <int>totals.counts[j]
+
+    cdef Cut find(self, const Column* view, int known_rows, const Totals* totals, double least) noexcept nogil:
+        """The lowest of the best cuts that leave a weight of `least` on both sides."""
+        cdef Cut best
+        cdef Run run
+        cdef int below
+        best.merit, best.n_valid, best.low, best.high, best.low_weight = -INFINITY, 0, 0, 0, 0
+        if view.known == 0:
+            return best
+        least -= WEIGHT_SLACK
+        run.first, run.step = view.entries, 1
+        if view.known == known_rows:
+            run.count, run.beyond = view.known - 1, view.entries[view.known - 1].code
+            self.search(&best, &run, view, totals, least)
+        else:
+            below = first_above(view.entries, view.known, view.common)
+            run.count, run.beyond = below, view.common
+            self.search(&best, &run, view, totals, least)
+            run.first, run.step, run.count = view.entries + view.known - 1, -1, view.known - below
+            self.search(&best, &run, view, totals, least)
+        return best
+
+    cdef void search(
+        self, Cut* best, const Run* run, const Column* view, const Totals* totals, double least
+    ) noexcept nogil:
+        if run.count == 0:
+            return
+        cdef int count
+        if self.members.unit and is_additive(totals.criterion) and view.least_gap > self.least_gap:
+            count = self.sweep_counts(run, totals, least)
+        else:
+            count = self.sweep_weights(run, view, totals, least)
+        best.n_valid += self.n_valid
+
+        cdef const Candidate* candidate = self.batch if run.step > 0 else self.batch + count - 1
+        cdef const Candidate* winner = NULL
+        cdef double bar = best.merit + MERIT_SLACK
+        for _ in range(count):
+            if candidate.merit > bar:
+                winner, bar = candidate, candidate.merit + MERIT_SLACK
+            candidate += run.step
+        if winner != NULL:
+            best.merit = winner.merit
+            best.low, best.high = code_at(run, winner.size - 1), code_at(run, winner.size)
+            best.low_weight = winner.weight
+            if run.step < 0:
+                best.low, best.high, best.low_weight = best.high, best.low, totals.weight - winner.weight
+
+    cdef int sweep_counts(self, const Run* run, const Totals* totals, double least) noexcept nogil:
+        """Fill the batch from whole counts, whose terms are in a table."""
+        cdef const int* labels = self.members.labels
+        cdef const double* terms = self.whole_terms
+        cdef int count
+        memset(self.near, 0, totals.classes * sizeof(int))
+        # Constant arguments make the compiler write a loop for each case.
+        if divides_by_class(totals.criterion):
+            count = accumulate(run, labels, self.near, self.whole, terms, totals, True, self.batch)
+        else:
+            count = accumulate(run, labels, self.near, self.whole, terms, totals, False, self.batch)
+        if follows_gain(totals.criterion):
+            self.n_valid = rate_batch(INFORMATION_GAIN, totals, terms, self.batch, count, least)
+        else:
+            self.n_valid = rate_batch(totals.criterion, totals, terms, self.batch, count, least)
+        self.work += 2 * (run.count + count)
+        return self.n_valid
+
+    cdef int sweep_weights(
+        self, const Run* run, const Column* view, const Totals* totals, double least
+    ) noexcept nogil:
+        """Fill the batch from any weights. Terms are dear here, so they wait for a cut that could win."""
+        cdef const int* labels = self.members.labels
+        cdef const double* weights = self.members.weights
+        cdef const double* values = view.values if view.least_gap <= self.least_gap else NULL
+        cdef Criterion criterion = totals.criterion
+        cdef int classes = totals.classes, i, j, row, label, n_changed = 0, count = 0, last_cut = -2
+        cdef double* near = self.tally.counts
+        cdef double* far = near + classes
+        cdef double moved = 0, most = totals.weight - max(least, NO_WEIGHT), term
+        cdef bint inside_run, skips = peaks_at_boundaries(criterion), additive = is_additive(criterion)
+        for j in range(classes):
+            near[j], far[j], self.is_changed[j] = 0, totals.counts[j], False
+            self.cell_terms[j], self.cell_terms[classes + j] = 0, totals.terms[j]
+        self.tally.terms[0], self.tally.terms[1] = 0, totals.term
+        self.n_valid = 0
+
+        for i in range(run.count):
+            row = run.first[i * run.step].row
+            label = labels[row]
+            near[label] += weights[row]
+            moved += weights[row]
+            self.changed[n_changed] = label
+            n_changed += not self.is_changed[label]
+            self.is_changed[label] = True
+            if not cut_follows(run, i, values, self.least_gap) or moved < least:
+                continue
+            if moved > most:
+                break
+            self.n_valid += 1
+            inside_run, last_cut = skips and last_cut == i - 1 and i + 1 < run.count, i
+            if inside_run:
+                row = run.first[(i + 1) * run.step].row
+                if (
+                    labels[row] == label
+                    and moved + weights[row] <= most
+                    and cut_follows(run, i + 1, values, self.least_gap)
+                ):
+                    continue
+
+            for j in range(n_changed):
+                label = self.changed[j]
+                self.is_changed[label] = False
+                far[label] = totals.counts[label] - near[label]
+                if far[label] <= NO_WEIGHT:
+                    far[label] = 0
+                if additive:
+                    term = term_of(criterion, near[label], totals.inverses[label])
+                    self.tally.terms[0] += term - self.cell_terms[label]
+                    self.cell_terms[label] = term
+                    term = term_of(criterion, far[label], totals.inverses[label])
+                    self.tally.terms[1] += term - self.cell_terms[classes + label]
+                    self.cell_terms[classes + label] = term
+            n_changed = 0
+            self.tally.weights[0], self.tally.weights[1] = moved, totals.weight - moved
+            self.batch[count].size, self.batch[count].weight = i + 1, moved
+            self.batch[count].merit = merit_of(totals, &self.tally)
+            count += 1
+        self.work += 3 * run.count + classes + count * (30 if additive else 10 + 4 * classes)
+        return count

@@ -1,0 +1,23 @@
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .budget import Budget
+from .matrix import Matrix
+from .tree import Tree
+
+class MissingPredict(IntEnum):
+    MIX_BRANCHES = ...
+    STOP_AT_NODE = ...
+    TAKE_HEAVIEST = ...
+
+def estimate_leaves(tree: Tree, added: float, borrowed: float) -> NDArray[np.float64]: ...
+def predict(
+    tree: Tree,
+    leaves: NDArray[np.float64],
+    strategy: MissingPredict,
+    matrix: Matrix,
+    rows: NDArray[np.intc],
+    budget: Budget,
+) -> NDArray[np.float64]: ...

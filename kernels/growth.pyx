@@ -1,0 +1,175 @@
+"""Grow a tree: depth first, or best first under a cap on leaves."""
+
+cimport cython
+from libc.stdint cimport uint64_t
+
+from synth.kernels.budget cimport Budget
+from synth.kernels.memory cimport Pool
+from synth.kernels.numerics cimport MERIT_SLACK, NO_WEIGHT, WEIGHT_SLACK, total_of
+from synth.kernels.partition cimport Partitioner, Portion, spread_values, view_of
+from synth.kernels.routing cimport OWN_BRANCH, MissingRoute, Router
+from synth.kernels.sample cimport Rows, Sample, count_classes
+from synth.kernels.splitter cimport Split, SplitOptions, Splitter, new_splitter
+from synth.kernels.table cimport Column
+from synth.kernels.tree cimport LEAF, Tree
+
+# Subtree raising recurses once per level, in frames of a few hundred bytes.
+cdef int DEEPEST = 10_000
+
+
+cdef struct GrowthOptions:
+    SplitOptions split
+    MissingRoute missing
+    double least_share  # of the training weight
+    double enough_majority
+    int most_depth  # 0 for no limit
+    int most_leaves  # 0 for no limit
+
+
+cdef struct Bud:
+    # A leaf that may still be split.
+    Portion portion
+    Split split
+    int node
+    int depth
+    int copies
+
+
+@cython.final
+cdef class Grower:
+    cdef Pool pool
+    cdef Sample sample
+    cdef Budget budget
+    cdef GrowthOptions options
+    cdef Tree tree
+    cdef Splitter splitter
+    cdef Partitioner partitioner
+    cdef Router router
+    cdef Bud* frontier
+    cdef int n_buds, n_leaves
+    # By branch, for the node being split:
+    cdef Rows* child_rows
+    cdef Bud* children
+    cdef Portion** portions
+
+    cdef int prepare(self, Sample sample, GrowthOptions options, uint64_t seed, Budget budget) except -1:
+        cdef int most = max(sample.table.most_categories, 2) + 1
+        self.pool, self.sample, self.budget, self.options = Pool(), sample, budget, options
+        self.options.most_depth = min(options.most_depth or DEEPEST, DEEPEST)
+        self.tree = Tree(sample.table.n_classes)
+        self.splitter = new_splitter(sample, options.split, seed, budget)
+        self.partitioner = Partitioner(sample.table, options.split.scoring.least_weight)
+        self.router = Router(sample.table, options.missing)
+        self.child_rows = <Rows*>self.pool.take(most, sizeof(Rows))
+        self.children = <Bud*>self.pool.take(most, sizeof(Bud))
+        self.portions = <Portion**>self.pool.take(most, sizeof(Portion*))
+        return 0
+
+    cdef int grow(self) except -1 nogil:
+        cdef Bud bud
+        bud.node, bud.depth, bud.copies = self.tree.add_nodes(1), 0, 1
+        self.budget.spend(self.sample.members.count)
+        self.n_leaves = 1
+        self.count(bud.node, &self.sample.members)
+        if self.stops(&bud):
+            return 0
+        self.partitioner.fill_root(self.sample, &bud.portion)
+        self.budget.spend(self.sample.table.n_entries)
+        self.offer(&bud)
+        while self.n_buds > 0 and self.n_leaves != self.options.most_leaves:
+            bud = self.take_next()
+            self.expand(&bud)
+            self.partitioner.release(&bud.portion)
+        return 0
+
+    cdef void count(self, int node, const Rows* rows) noexcept nogil:
+        count_classes(rows, self.sample.table, self.tree.counts_of(node))
+        self.tree.nodes[node].weight = total_of(self.tree.counts_of(node), self.tree.n_classes)
+
+    cdef bint stops(self, const Bud* bud) noexcept nogil:
+        cdef double weight = self.tree.nodes[bud.node].weight, error = self.tree.error_of(bud.node)
+        return (
+            error <= WEIGHT_SLACK
+            or weight < 2 * self.options.split.scoring.least_weight - WEIGHT_SLACK
+            or weight <= self.options.least_share * self.tree.nodes[0].weight + NO_WEIGHT
+            or weight - error >= self.options.enough_majority * weight - NO_WEIGHT
+            or bud.depth >= self.options.most_depth
+        )
+
+    cdef int offer(self, Bud* bud) except -1 nogil:
+        """Put a leaf on the frontier if some test splits it."""
+        self.splitter.find(&bud.portion, self.tree.counts_of(bud.node), self.tree, &bud.split)
+        if bud.split.test.column == LEAF:
+            self.partitioner.release(&bud.portion)
+            return 0
+        if self.n_buds % 64 == 0:
+            self.frontier = <Bud*>self.pool.resize(self.frontier, self.n_buds + 64, sizeof(Bud))
+        self.frontier[self.n_buds] = bud[0]
+        self.n_buds += 1
+        return 0
+
+    cdef Bud take_next(self) noexcept nogil:
+        cdef int i, chosen = self.n_buds - 1
+        cdef double promise, best = -1
+        if self.options.most_leaves:
+            for i in range(self.n_buds):
+                promise = self.frontier[i].split.merit * self.tree.nodes[self.frontier[i].node].weight
+                if promise > best + MERIT_SLACK:
+                    chosen, best = i, promise
+        cdef Bud bud = self.frontier[chosen]
+        self.n_buds -= 1
+        for i in range(chosen, self.n_buds):
+            self.frontier[i] = self.frontier[i + 1]
+        return bud
+
+    cdef int expand(self, Bud* bud) except -1 nogil:
+        cdef Portion* portion = &bud.portion
+        cdef Column view = view_of(self.sample.table, portion.segments + bud.split.segment)
+        if self.options.missing == OWN_BRANCH and view.known < view.count:
+            bud.split.test.has_missing_branch = True
+            bud.split.test.n_branches += 1
+        cdef int branch, taken = 0, n_open = 0, n_branches = bud.split.test.n_branches
+        spread_values(&view, &portion.rows, self.router.by_row)
+        cdef int copies = self.router.divide(
+            self.tree, &bud.split.test, &portion.rows, bud.copies, self.child_rows, self.partitioner.pool
+        )
+        for branch in range(n_branches):
+            taken += self.child_rows[branch].count > 0
+        cdef bint fits = not self.options.most_leaves or self.n_leaves + taken - 1 <= self.options.most_leaves
+        cdef bint grows = fits and taken >= 2
+        if grows:
+            branch = self.tree.add_nodes(n_branches)
+            self.tree.nodes[bud.node].test, self.tree.nodes[bud.node].first_child = bud.split.test, branch
+            self.n_leaves += taken - 1
+
+        cdef Bud* child
+        for branch in range(n_branches):
+            child = self.children + n_open
+            child.portion.rows, child.portion.segments = self.child_rows[branch], NULL
+            child.node = self.tree.nodes[bud.node].first_child + branch
+            child.depth, child.copies = bud.depth + 1, copies
+            if grows:
+                self.count(child.node, &child.portion.rows)
+            if grows and not self.stops(child):
+                self.portions[n_open] = &child.portion
+                n_open += 1
+            else:
+                self.partitioner.release(&child.portion)
+        self.budget.spend(
+            8 * portion.rows.count
+            + n_branches * (50 + self.tree.n_classes)
+            + n_open * 4 * portion.n_segments
+            + (portion.n_entries if n_open else 0)
+        )
+        self.partitioner.divide(portion, self.portions, n_open)
+        for branch in range(n_open):
+            self.offer(self.children + branch)
+        return 0
+
+
+def grow(Sample sample, GrowthOptions options, uint64_t seed, Budget budget):
+    cdef Grower grower = Grower()
+    grower.prepare(sample, options, seed, budget)
+    with nogil:
+        grower.grow()
+    return grower.tree

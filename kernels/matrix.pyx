@@ -1,0 +1,30 @@
+"""Cells by row, dense or sparse: what models predict from, and what a table is encoded from.
+
+A nominal cell holds its category's position, and a missing cell holds NaN.
+"""
+
+cimport cython
+from libc.stdint cimport int64_t
+
+import numpy as np
+
+
+@cython.final
+cdef class Matrix:
+    def __init__(self, source):
+        """`source` is a 2-D array, or a CSR array with sorted indices and no duplicates. It is only read."""
+        cdef const double[::1] values
+        cdef const int[::1] columns
+        cdef const int64_t[::1] starts = None
+        self.source = source
+        self.n_rows, self.n_columns = source.shape
+        if isinstance(source, np.ndarray):
+            values = np.ascontiguousarray(source, dtype=np.float64).reshape(-1)
+            columns = np.arange(self.n_columns, dtype=np.intc)
+        else:
+            values = np.ascontiguousarray(source.data, dtype=np.float64)
+            columns = np.ascontiguousarray(source.indices, dtype=np.intc)
+            starts = np.ascontiguousarray(source.indptr, dtype=np.int64)
+            self.starts = &starts[0]
+        self.values, self.columns = &values[0], &columns[0]
+        self.buffers = (values, columns, starts)

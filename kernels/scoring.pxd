@@ -1,0 +1,70 @@
+cimport cython
+from libc.stdint cimport int64_t
+
+from synth.kernels.criteria cimport Criterion, Tally, Totals
+from synth.kernels.cuts cimport Cut, CutFinder, Members
+from synth.kernels.filling cimport Filler
+from synth.kernels.grouping cimport Branching, Grouper
+from synth.kernels.memory cimport Pool
+from synth.kernels.partition cimport Segment
+from synth.kernels.sample cimport Rows
+from synth.kernels.table cimport Column, Table
+
+
+cpdef enum MissingScore:
+    LEAVE_OUT
+    DISCOUNT
+    FILL_BY_NODE
+    FILL_BY_CLASS
+    SPREAD_OVER_TABLE
+    SCORE_AS_BRANCH
+
+
+cdef struct ScoreOptions:
+    Criterion criterion
+    Branching branching
+    MissingScore missing
+    double least_weight  # of two branches
+    double least_gap  # between the values on either side of a cut
+    bint penalise_cuts
+    bint scale_least_weight
+
+
+cdef struct Score:
+    bint valid
+    double merit
+    double gain  # for a criterion that follows it
+    double low, high  # the values on either side of a cut
+
+
+@cython.final
+cdef class Scorer:
+    cdef Pool pool
+    cdef Table table
+    cdef ScoreOptions options
+    cdef CutFinder cuts
+    cdef Grouper grouper
+    cdef Filler filler
+    cdef const Rows* rows
+    cdef Members members
+    cdef Totals node
+    cdef Totals known
+    cdef Tally sides
+    cdef int* local_labels
+    cdef double* by_row
+
+    cdef void enter(self, const Rows* rows, const double* counts) noexcept nogil
+    cdef Score score(self, const Segment* segment) noexcept nogil
+    cdef Score score_view(self, const Column* view, const Totals* totals) noexcept nogil
+    cdef double least_side(self, const Column* view, const Totals* totals) noexcept nogil
+    cdef void tally_cut(self, const Column* view, const Cut* cut) noexcept nogil
+    cdef double merit_with_missing(self, Tally* tally) noexcept nogil
+    cdef int64_t take_work(self) noexcept nogil
+
+
+cdef Scorer new_scorer(Table table, ScoreOptions options)
+
+
+cdef inline bint is_cut(const Column* column) noexcept nogil:
+    """Two categories can be split in one way only, and the search for a cut finds it fastest."""
+    return not column.nominal or column.n_values <= 2

@@ -1,0 +1,10 @@
+from typing import TypedDict
+
+from .scoring import _ScoreOptions
+
+class _SplitOptions(TypedDict):
+    scoring: _ScoreOptions
+    threshold_at_value: bool
+    n_random: int
+
+class Splitter: ...

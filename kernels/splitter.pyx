@@ -1,0 +1,146 @@
+"""Choose a node's test among its columns."""
+
+cimport cython
+from libc.math cimport INFINITY
+from libc.stdint cimport uint64_t
+
+from synth.kernels.budget cimport Budget
+from synth.kernels.criteria cimport GAIN_RATIO
+from synth.kernels.cuts cimport threshold_between
+from synth.kernels.grouping cimport MULTIWAY, ONE_AGAINST_REST
+from synth.kernels.memory cimport Pool
+from synth.kernels.numerics cimport MERIT_SLACK, draw_below
+from synth.kernels.partition cimport Portion, Segment
+from synth.kernels.sample cimport Sample
+from synth.kernels.scoring cimport Score, is_cut, new_scorer
+from synth.kernels.table cimport Column, first_above
+from synth.kernels.tree cimport LEAF, NUMERIC, UNKNOWN, Test, Tree
+
+
+cdef Splitter new_splitter(Sample sample, SplitOptions options, uint64_t seed, Budget budget):
+    cdef Splitter splitter = Splitter.__new__(Splitter)
+    cdef Pool pool = Pool()
+    cdef const Column* column
+    cdef int i
+    splitter.pool, splitter.table, splitter.budget = pool, sample.table, budget
+    splitter.options, splitter.random, splitter.n_sampled = options, seed, sample.members.count
+    splitter.scorer = new_scorer(sample.table, options.scoring)
+    splitter.scores = <Score*>pool.take(sample.n_columns, sizeof(Score))
+    splitter.order = <int*>pool.take(sample.n_columns, sizeof(int))
+    splitter.routes = <int*>pool.take(sample.table.most_categories + 1, sizeof(int))
+    splitter.in_sample = <unsigned char*>pool.take_zeros(sample.table.n_rows, 1)
+    for i in range(sample.members.count):
+        splitter.in_sample[sample.members.rows[i]] = True
+
+    # C4.5 keeps columns with this many categories out of the average gain, unless it has no others.
+    splitter.many_values = INFINITY
+    for i in range(sample.n_columns):
+        column = sample.table.columns + sample.column_list[i]
+        if not column.nominal or column.n_values < 0.3 * sample.members.count:
+            splitter.many_values = 0.3 * sample.members.count
+            break
+    return splitter
+
+
+@cython.final
+cdef class Splitter:
+    cdef int find(self, const Portion* portion, const double* counts, Tree tree, Split* split) except -1 nogil:
+        """The first of the best columns wins. A nominal test's routes are added to `tree`."""
+        self.score_segments(portion, counts)
+        cdef double least_gain = self.least_gain(portion)
+        cdef int i
+        split.segment, split.merit, split.test.column = -1, 0, LEAF
+        for i in range(portion.n_segments):
+            if (
+                self.scores[i].valid
+                and self.scores[i].merit > split.merit + MERIT_SLACK
+                and self.scores[i].gain >= least_gain
+            ):
+                split.segment, split.merit = i, self.scores[i].merit
+        return self.write_test(portion, tree, split) if split.segment >= 0 else 0
+
+    cdef int score_segments(self, const Portion* portion, const double* counts) except -1 nogil:
+        cdef int i, j, chosen, useful = 0, count = portion.n_segments
+        self.scorer.enter(&portion.rows, counts)
+        if self.options.n_random:
+            for i in range(count):
+                self.order[i], self.scores[i].valid = i, False
+        for i in range(count):
+            chosen = i
+            if self.options.n_random:
+                if useful == self.options.n_random:
+                    break
+                j = i + draw_below(&self.random, count - i)
+                chosen, self.order[j] = self.order[j], self.order[i]
+            self.scores[chosen] = self.scorer.score(portion.segments + chosen)
+            useful += self.scores[chosen].valid and self.scores[chosen].merit > MERIT_SLACK
+            if i % 64 == 63 or portion.rows.count > 4096:
+                self.budget.spend(self.scorer.take_work())
+        return self.budget.spend(self.scorer.take_work() + 20 * count + 2 * portion.rows.count)
+
+    cdef double least_gain(self, const Portion* portion) noexcept nogil:
+        """Gain ratio favours lopsided splits, so C4.5 admits only those of at least average gain."""
+        if self.options.scoring.criterion != GAIN_RATIO:
+            return -INFINITY
+        cdef const Column* column
+        cdef double total = 0
+        cdef int i, count = 0
+        for i in range(portion.n_segments):
+            if self.scores[i].valid:
+                column = self.table.columns + portion.segments[i].column
+                if not column.nominal or column.n_values < self.many_values:
+                    total += self.scores[i].gain
+                    count += 1
+        return total / count - 1e-3 if count else INFINITY
+
+    cdef int write_test(self, const Portion* portion, Tree tree, Split* split) except -1 nogil:
+        cdef const Segment* segment = portion.segments + split.segment
+        cdef const Column* column = self.table.columns + segment.column
+        cdef const Score* score = self.scores + split.segment
+        cdef Test* test = &split.test
+        cdef int i, branching = self.scorer.options.branching
+        test.column, test.n_branches, test.has_missing_branch, test.threshold = segment.column, 2, False, 0
+        if not column.nominal:
+            test.routes, test.threshold = NUMERIC, threshold_between(score.low, score.high)
+            if self.options.threshold_at_value:
+                test.threshold = self.lower_to_value(column, test.threshold)
+            return 0
+
+        if branching == MULTIWAY or is_cut(column):
+            test.n_branches = column.n_values
+            for i in range(column.n_values):
+                self.routes[i] = i
+        else:
+            self.scorer.score(segment)  # the grouper remembers only its latest column
+            for i in range(column.n_values):
+                self.routes[i] = 1 if branching == ONE_AGAINST_REST else UNKNOWN
+            for i in range(self.scorer.grouper.by_value.branches):
+                self.routes[self.scorer.grouper.categories[i]] = self.scorer.grouper.sides[i]
+        test.routes = tree.add_routes(self.routes, column.n_values)
+        return 0
+
+    cdef double lower_to_value(self, const Column* column, double threshold) noexcept nogil:
+        """The largest value in the whole sample, not only in the node, that is at most the threshold."""
+        cdef int low = 0, high = column.n_values, middle
+        while high - low > 1:
+            middle = (low + high) // 2
+            if column.values[middle] <= threshold:
+                low = middle
+            else:
+                high = middle
+        cdef int i = first_above(column.entries, column.known, low) - 1
+        while i >= 0 and not self.in_sample[column.entries[i].row]:
+            i -= 1
+        cdef int code = column.entries[i].code if i >= 0 else -1
+        if code < column.common <= low and (code < 0 or self.has_common(column)):
+            code = column.common
+        return column.values[code] if code >= 0 else threshold
+
+    cdef bint has_common(self, const Column* column) noexcept nogil:
+        """Whether some row of the sample has the column's commonest value."""
+        if column.count < self.n_sampled:
+            return True
+        cdef int i, others = 0
+        for i in range(column.count):
+            others += self.in_sample[column.entries[i].row]
+        return others < self.n_sampled

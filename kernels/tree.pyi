@@ -1,0 +1,23 @@
+from collections.abc import Sequence
+from typing import Any
+
+class Tree:
+    @property
+    def n_nodes(self) -> int: ...
+    @property
+    def n_classes(self) -> int: ...
+    @property
+    def nbytes(self) -> int: ...
+    @property
+    def n_conditions(self) -> int: ...
+    def __init__(self, n_classes: int) -> None: ...
+    def export(self) -> list[dict[str, Any]]: ...
+    def append(
+        self,
+        counts: Sequence[float],
+        column: int | None = None,
+        children: Sequence[int] = (),
+        has_missing_branch: bool = False,
+        threshold: float | None = None,
+        routes: Sequence[int] | None = None,
+    ) -> None: ...

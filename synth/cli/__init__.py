@@ -1,0 +1,31 @@
+"""The `synth` command. Each command imports what is heavy only when it runs, so `--help` is instant."""
+
+import sys
+import warnings
+
+import typer
+
+from synth.cli import evolve, fit, grammar, predict, show
+from synth.errors import SynthError, SynthWarning
+
+app = typer.Typer(
+    help="Design classification algorithms automatically, from a grammar.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (evolve.evolve, fit.fit, predict.predict, show.show):
+    app.command()(command)
+app.add_typer(grammar.app, name="grammar")
+
+
+def main() -> None:
+    with warnings.catch_warnings():
+        warnings.simplefilter("always", SynthWarning)
+        warnings.showwarning = lambda message, *_, **__: print(f"Warning: {message}", file=sys.stderr)
+        try:
+            app(prog_name="synth")
+        except SynthError as error:
+            print(f"Error: {error}", file=sys.stderr)
+            sys.exit(2)

@@ -1,0 +1,23 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from synth.cli.options import Seed, Target, refuse_overwriting
+
+
+def fit(
+    algorithm: Annotated[str, typer.Argument(help="A classic's name, such as j48, or a sentence.")],
+    data: Annotated[Path, typer.Argument(help="An ARFF or CSV file, gzipped or not.")],
+    out: Annotated[Path, typer.Option(metavar="MODEL.json", help="Where to save the model.")],
+    target: Target = None,
+    seed: Seed = 0,
+) -> None:
+    """Fit one algorithm, save the model and print it."""
+    from synth import Learner, read_table, save_model
+
+    refuse_overwriting(out, data)
+    features, labels, weights = read_table(data, target, return_weights=True)
+    learner = Learner(algorithm, random_state=seed).fit(features, labels, weights)
+    save_model(learner, out)
+    print(learner.describe())

@@ -1,0 +1,35 @@
+"""Arguments that several commands share."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from synth.errors import SynthError
+
+Target = Annotated[str | None, typer.Option(metavar="COL", help="The column to predict. [default: the last]")]
+Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="Seeds every random choice.")]
+Force = Annotated[bool, typer.Option("--force", help="Replace what is already at --out.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+ModelFile = Annotated[Path, typer.Argument(metavar="MODEL.json", help="A saved model, or a run folder.")]
+
+_UNITS = {"ms": 0.001, "": 1, "s": 1, "m": 60, "min": 60, "h": 3600}
+
+
+def seconds(option: str, duration: str | None) -> float | None:
+    if duration is None:
+        return None
+    found = re.fullmatch(r"([0-9]*\.?[0-9]+) *([a-z]*)", duration.strip().lower())
+    if not found or found[2] not in _UNITS or not float(found[1]):
+        raise SynthError(f"{option} takes a positive duration such as 500ms, 30s, 5m or 2h, not {duration!r}.")
+    return float(found[1]) * _UNITS[found[2]]
+
+
+def model_path(path: Path) -> Path:
+    return path / "model.json" if path.is_dir() else path
+
+
+def refuse_overwriting(out: Path | None, *inputs: Path) -> None:
+    if out and out.exists() and any(path.exists() and out.samefile(path) for path in inputs):
+        raise SynthError(f"--out would overwrite {out}, which this command reads.")

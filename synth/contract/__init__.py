@@ -1,0 +1,6 @@
+"""All that a family and the search know of each other."""
+
+from synth.contract.algorithm import Algorithm, Model
+from synth.contract.context import Cache, Context
+
+__all__ = ["Algorithm", "Cache", "Context", "Model"]

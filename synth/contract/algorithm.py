@@ -1,0 +1,50 @@
+"""What a family implements."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from synth.contract.context import Context
+from synth.data.schema import Schema
+from synth.kernels.budget import Budget
+from synth.kernels.matrix import Matrix
+from synth.kernels.sample import Sample
+from synth.language.components import Component
+
+
+class Model(ABC):
+    """A fitted classifier. It never changes, it pickles, and it holds no reference to its training data."""
+
+    @property
+    @abstractmethod
+    def size(self) -> int:
+        """What a reader must look at: its tests and conditions, plus its non-zero parameters."""
+
+    @abstractmethod
+    def probabilities(self, matrix: Matrix, rows: NDArray[np.intc], budget: Budget) -> NDArray[np.float64]:
+        """A row for each of `rows` and a column for each class. Each row sums to 1."""
+
+    @abstractmethod
+    def describe(self, schema: Schema) -> str: ...
+
+    @abstractmethod
+    def to_record(self) -> dict[str, Any]:
+        """Plain JSON values, from which its algorithm can restore it."""
+
+
+class Algorithm(Component, ABC):
+    """The slot of a whole sentence."""
+
+    @abstractmethod
+    def fit(self, sample: Sample, context: Context) -> Model:
+        """Learn from the sample's rows and columns alone."""
+
+    @abstractmethod
+    def restore(self, record: dict[str, Any], schema: Schema) -> Model:
+        """Rebuild a saved model. Raise `SynthError` for anything that a kernel could not safely read."""
+
+    def normalised(self) -> "Algorithm":
+        """The one spelling of all the algorithms that behave as this one does on any data."""
+        return self

@@ -1,0 +1,67 @@
+"""What a fit is given besides its data: a seed, a budget, and work that other fits have done."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from typing import Any, Protocol, TypeVar, cast
+
+import attrs
+
+from synth.kernels.budget import Budget
+
+_ENTRY_BYTES = 1000  # about what a key and its bookkeeping take
+
+
+class Sized(Protocol):
+    @property
+    def nbytes(self) -> int: ...
+
+
+S = TypeVar("S", bound=Sized)
+
+
+class Cache:
+    """Results with the work that they took. Threads share it, and the least recently used go first."""
+
+    def __init__(self, capacity: int = 256 * 2**20) -> None:
+        self.capacity = capacity
+        self.nbytes = 0
+        self._entries: OrderedDict[Hashable, tuple[Any, int, int]] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def get(self, key: Hashable) -> tuple[Sized, int] | None:
+        with self._lock:
+            if (entry := self._entries.get(key)) is None:
+                return None
+            self._entries.move_to_end(key)
+            return entry[:2]
+
+    def put(self, key: Hashable, value: Sized, work: int) -> None:
+        nbytes = value.nbytes + _ENTRY_BYTES
+        with self._lock:
+            if nbytes > self.capacity or key in self._entries:
+                return
+            self._entries[key] = value, work, nbytes
+            self.nbytes += nbytes
+            while self.nbytes > self.capacity:
+                self.nbytes -= self._entries.popitem(last=False)[1][2]
+
+
+@attrs.define
+class Context:
+    seed: int = 0
+    budget: Budget = attrs.Factory(Budget)
+    cache: Cache = attrs.Factory(Cache)
+
+    def shared(self, key: Hashable, compute: Callable[[], S]) -> S:
+        """Compute a result once for all the fits that ask for it. The key must hold all that it depends on.
+
+        A cached result is charged the work that it first took, so a cache never decides who exceeds a limit.
+        """
+        if found := self.cache.get(key):
+            self.budget.charge(found[1])
+            return cast(S, found[0])
+        before = self.budget.work
+        value = compute()
+        self.cache.put(key, value, self.budget.work - before)
+        return value

@@ -1,0 +1,85 @@
+"""One algorithm as a scikit-learn classifier."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.utils.validation import check_is_fitted
+
+from synth.contract import Algorithm, Context, Model
+from synth.data.frames import to_matrix
+from synth.data.schema import Schema
+from synth.errors import SynthError
+from synth.estimators.inputs import Classifier, seed_from
+from synth.kernels.budget import Budget
+from synth.language.compiling import compile_sentence, spell
+
+
+class Learner(Classifier):
+    """A classifier that runs one algorithm.
+
+    Parameters
+    ----------
+    algorithm : str
+        A classic's name, such as "j48", or any sentence.
+    random_state : int, RandomState or None
+        Seeds the algorithms that hold rows out or draw at random.
+
+    Attributes
+    ----------
+    algorithm_ : str
+        The sentence, with every argument spelt out.
+    classes_ : ndarray
+        The labels, sorted. `predict_proba` has a column for each.
+    size_ : int
+        The model's tests and conditions, plus its non-zero parameters.
+    """
+
+    def __init__(self, algorithm: str = "j48", *, random_state: Any = 0) -> None:
+        self.algorithm = algorithm
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Learn a model. A row's weight counts as that many rows."""
+        if not isinstance(self.algorithm, str):
+            raise SynthError(f"The algorithm must be a name or a sentence, not {self.algorithm!r}.")
+        algorithm = compile_sentence(self.algorithm, Algorithm)
+        dataset = self._read_training(X, y, sample_weight)
+        model = algorithm.fit(dataset.sample, Context(seed_from(self.random_state)))
+        return self._adopt(spell(algorithm), dataset.schema, model)
+
+    def _adopt(self, sentence: str, schema: Schema, model: Model) -> Self:
+        self.algorithm_ = sentence
+        self._schema = schema
+        self._model = model
+        labels = np.array(schema.classes, dtype=object if isinstance(schema.classes[0], str) else None)
+        self.classes_, self._places = np.unique(labels, return_inverse=True)
+        self.size_ = model.size
+        self.n_features_in_ = len(schema.columns)
+        if schema.has_names:
+            self.feature_names_in_ = np.array([column.name for column in schema.columns], dtype=object)
+        return self
+
+    def _probabilities(self, X: Any) -> NDArray[np.float64]:
+        """Columns are in the schema's order, where the first of tied classes wins."""
+        check_is_fitted(self, "algorithm_")
+        matrix = to_matrix(self._read_features(X, reset=False), self._schema.columns)
+        return self._model.probabilities(matrix, np.arange(matrix.n_rows, dtype=np.intc), Budget())
+
+    def predict_proba(self, X: Any) -> NDArray[np.float64]:
+        """Each row's probability of each of `classes_`."""
+        return self._probabilities(X)[:, np.argsort(self._places)]
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """Each row's likeliest class."""
+        likeliest = self._probabilities(X).argmax(axis=1)
+        return np.asarray(self.classes_[self._places[likeliest]])
+
+    def describe(self) -> str:
+        """The model as text, in the data's own names."""
+        check_is_fitted(self, "algorithm_")
+        return self._model.describe(self._schema)
+
+
+def fitted_learner(sentence: str, schema: Schema, model: Model, seed: int | None) -> Learner:
+    return Learner(sentence, random_state=seed)._adopt(sentence, schema, model)

@@ -1,0 +1,120 @@
+"""The search as a scikit-learn classifier."""
+
+import math
+import os
+from numbers import Integral, Real
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from joblib import effective_n_jobs
+from numpy.typing import NDArray
+from sklearn.utils.validation import check_is_fitted
+
+from synth.errors import SynthError
+from synth.estimators.inputs import Classifier, seed_from
+from synth.estimators.learner import fitted_learner
+from synth.search.limits import Limits
+from synth.search.log import Record
+from synth.search.run import Search
+
+
+class SynthClassifier(Classifier):
+    """A classifier that designs an algorithm for its training data, and then runs it.
+
+    It searches on all the rows that it is given, so judge it on others, with `cross_val_score` for instance.
+
+    Parameters
+    ----------
+    grammar : str or path
+        A shipped grammar's name, or a Lark file.
+    search : {"auto", "ga", "ggp", "random"}
+        The strategy that proposes algorithms.
+    protocol : {"paper"}
+        How they are validated.
+    metric : {"f1_weighted", "gmean", "accuracy", "balanced_accuracy", "roc_auc", "log_loss"}
+    time_limit : float or None
+        Seconds for the whole of `fit`. None turns every clock off, and makes a run exactly repeatable.
+    max_evaluations : int or None
+        The most pairs of an algorithm and a split to try.
+    candidate_time_limit : float or None
+        Seconds for one evaluation; 5% of `time_limit` by default. Without a clock it is counted in work.
+    n_jobs : int or None
+        Threads. None is one, and -1 is a thread for each core.
+    random_state : int, RandomState or None
+
+    Attributes
+    ----------
+    algorithm_ : str
+        The winning sentence, which `Learner` accepts.
+    model_ : Learner
+        That algorithm, fitted on all the rows.
+    n_evaluations_ : int
+        Distinct pairs of an algorithm and a split that were scored to completion.
+    history_ : DataFrame
+        A row for each evaluation: seconds, algorithm, split, score, size and failure.
+    """
+
+    def __init__(
+        self,
+        grammar: str | os.PathLike[str] = "tree",
+        *,
+        search: str = "auto",
+        protocol: str = "paper",
+        metric: str = "f1_weighted",
+        time_limit: float | None = 30,
+        max_evaluations: int | None = None,
+        candidate_time_limit: float | None = None,
+        n_jobs: int | None = None,
+        random_state: Any = None,
+    ) -> None:
+        self.grammar = grammar
+        self.search = search
+        self.protocol = protocol
+        self.metric = metric
+        self.time_limit = time_limit
+        self.max_evaluations = max_evaluations
+        self.candidate_time_limit = candidate_time_limit
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+        """Search, then refit the winner. Rows with the same value in `groups` are never split apart."""
+        _require_positive("time_limit", self.time_limit, Real)
+        _require_positive("max_evaluations", self.max_evaluations, Integral)
+        _require_positive("candidate_time_limit", self.candidate_time_limit, Real)
+        limits = Limits(self.time_limit, self.max_evaluations, self.candidate_time_limit)
+        search = Search(
+            grammar=self.grammar,
+            strategy=self.search,
+            protocol=self.protocol,
+            metric=self.metric,
+            seed=seed_from(self.random_state),
+            jobs=effective_n_jobs(self.n_jobs),
+        )
+        dataset = self._read_training(X, y, sample_weight, groups)
+        winner = search.run([dataset], limits)
+        self.algorithm_ = winner.candidate.sentence
+        self.model_ = fitted_learner(self.algorithm_, dataset.schema, winner.models[0], winner.seed)
+        self.classes_ = self.model_.classes_
+        self.n_evaluations_ = search.log.evaluations
+        self.history_ = pd.DataFrame(search.log.records, columns=list(Record._fields))
+        self.history_["score"] *= search.metric.sign
+        self.history_.loc[self.history_["failure"].notna(), ["score", "size"]] = math.nan
+        return self
+
+    def predict_proba(self, X: Any) -> NDArray[np.float64]:
+        """Each row's probability of each of `classes_`."""
+        check_is_fitted(self, "model_")
+        return self.model_.predict_proba(X)
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """Each row's likeliest class."""
+        check_is_fitted(self, "model_")
+        return self.model_.predict(X)
+
+
+def _require_positive(name: str, value: Any, kind: type) -> None:
+    if value is not None and not (isinstance(value, kind) and 0 < float(value) < math.inf):  # type: ignore[arg-type]
+        wanted = "whole number" if kind is Integral else "number of seconds"
+        raise SynthError(f"{name} must be a positive {wanted} or None, not {value!r}.")

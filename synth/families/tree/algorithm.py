@@ -1,0 +1,110 @@
+"""The tree algorithm: prepare, grow, prune, and estimate the leaves."""
+
+from typing import Any
+
+from synth.contract import Algorithm, Context
+from synth.data.schema import Schema
+from synth.families.preparation import AllColumns, ClassWeights, NoClassWeights, Selection, prepare
+from synth.families.tree.criteria import Criterion, GainRatio
+from synth.families.tree.leaves import Frequency, Leaves
+from synth.families.tree.missing import Discount, MissingPredict, MissingScore, MissingTrain, Mix, Spread
+from synth.families.tree.model import TreeModel
+from synth.families.tree.pruning import Grown, NoPruning, Prune
+from synth.families.tree.records import read_tree
+from synth.families.tree.splits import (
+    AllAttributes,
+    Attributes,
+    Binary,
+    Branching,
+    Cuts,
+    Multiway,
+    NumericCuts,
+)
+from synth.families.tree.stops import DEFAULT_LEAST_ROWS, Pure, Stop
+from synth.kernels import growth, pruning
+from synth.kernels.sample import Sample
+from synth.kernels.tree import Tree
+from synth.language.components import component
+
+
+@component(name="tree")
+class TreeAlgorithm(Algorithm):
+    """A decision tree, grown from the top and then pruned; `collapse` first undoes splits that save no error."""
+
+    criterion: Criterion = GainRatio()
+    branching: Branching = Multiway()
+    stop: Stop = Pure()
+    missing_score: MissingScore = Discount()
+    missing_train: MissingTrain = Spread()
+    missing_predict: MissingPredict = Mix()
+    prune: Prune = NoPruning()
+    collapse: bool = False
+    numeric: NumericCuts = Cuts()
+    attributes: Attributes = AllAttributes()
+    leaves: Leaves = Frequency()
+    class_weights: ClassWeights = NoClassWeights()
+    select: Selection = AllColumns()
+
+    def normalised(self) -> Algorithm:
+        if self.criterion.binary_only and self.branching == Multiway():
+            return self.changed(branching=Binary())
+        return self
+
+    def fit(self, sample: Sample, context: Context) -> TreeModel:
+        held_out = sample = prepare(sample, self.class_weights, self.select, context)
+        if self.prune.held_out_share:
+            sample, held_out = sample.hold_out(self.prune.held_out_share, context.seed)
+        if self.prune.held_out_share or self.attributes != AllAttributes():
+            tree = self._grow(sample, context)  # it depends on this fit's own seed
+        else:
+            tree = context.shared(self._growth_key(sample), lambda: self._grow(sample, context))
+        if self.collapse:
+            tree = pruning.collapse(tree)
+        grown = Grown(tree, sample, held_out, self.missing_train.code, self.missing_predict.code, context.budget)
+        return self._model(self.prune.apply(grown))
+
+    def restore(self, record: dict[str, Any], schema: Schema) -> TreeModel:
+        return self._model(read_tree(record, schema))
+
+    def _model(self, tree: Tree) -> TreeModel:
+        return TreeModel(tree, self.leaves.estimate(tree), self.missing_predict.code)
+
+    def _growth_key(self, sample: Sample) -> tuple[object, ...]:
+        """All that growth depends on. Choices that this table gives no occasion for are left out."""
+        table = sample.table
+        return (
+            sample.key,
+            self.criterion,
+            self.stop.limits(),
+            self.numeric,
+            self.branching if table.most_categories > 2 else None,
+            (self.missing_score, self.missing_train) if table.has_missing else None,
+        )
+
+    def _grow(self, sample: Sample, context: Context) -> Tree:
+        limits = self.stop.limits()
+        return growth.grow(
+            sample,
+            {
+                "split": {
+                    "scoring": {
+                        "criterion": self.criterion.code,
+                        "branching": self.branching.code,
+                        "missing": self.missing_score.code,
+                        "least_weight": limits.least_rows or DEFAULT_LEAST_ROWS,
+                        "least_gap": self.numeric.least_gap,
+                        "penalise_cuts": self.numeric.penalty,
+                        "scale_least_weight": self.numeric.scaled_minimum,
+                    },
+                    "threshold_at_value": self.numeric.at_value,
+                    "n_random": self.attributes.count(len(sample.columns)),
+                },
+                "missing": self.missing_train.code,
+                "least_share": limits.least_share,
+                "enough_majority": limits.enough_majority or 1,
+                "most_depth": limits.most_depth,
+                "most_leaves": limits.most_leaves,
+            },
+            context.seed,
+            context.budget,
+        )

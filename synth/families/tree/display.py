@@ -1,0 +1,49 @@
+"""A tree in the data's own names."""
+
+from collections.abc import Sequence
+
+from synth.data.schema import Schema
+from synth.families import wording
+from synth.families.tree.records import Node
+
+
+def conditions(node: Node, schema: Schema) -> list[str]:
+    """What sends a row down each branch."""
+    if node.column is None:
+        return []
+    column = schema.columns[node.column]
+    name = wording.name(column.name)
+    if node.threshold is not None:
+        tests = [f"{name} {operator} {wording.exact(node.threshold)}" for operator in ("<=", ">")]
+    else:
+        groups: list[list[str]] = [[] for _ in range(len(node.children) - node.has_missing_branch)]
+        for category, branch in zip(column.categories or (), node.routes or (), strict=True):
+            if branch >= 0:
+                groups[branch].append(wording.name(category))
+        tests = [f"{name} = {g[0]}" if len(g) == 1 else f"{name} in {{{', '.join(g)}}}" for g in groups]
+    return tests + [f"{name} is missing"] * node.has_missing_branch
+
+
+def verdict(node: Node, label: int, schema: Schema) -> str:
+    """A leaf's class, with its training weight and how much of that is of other classes."""
+    wrong = wording.weight(max(node.weight - node.counts[label], 0))
+    counts = wording.weight(node.weight) + ("" if wrong == "0" else f", {wrong} wrong")
+    return f"{wording.name(schema.classes[label])} ({counts})"
+
+
+def outline(nodes: Sequence[Node], labels: Sequence[int], schema: Schema) -> str:
+    """A line for each branch, indented by depth. `labels` has each node's predicted class."""
+    lines = []
+    stack = [(0, -1, "always")]
+    while stack:
+        position, depth, condition = stack.pop()
+        node = nodes[position]
+        line = "|   " * depth + condition
+        if not node.children:
+            lines.append(f"{line}: {verdict(node, labels[position], schema)}")
+        elif position:
+            lines.append(line)
+        branches = zip(node.children, conditions(node, schema), strict=True)
+        stack.extend(reversed([(child, depth + 1, test) for child, test in branches]))
+    leaves = wording.counted(sum(not node.children for node in nodes), "leaf", "leaves")
+    return "\n".join([f"Decision tree for {wording.name(schema.target)}, with {leaves}", "", *lines])

@@ -1,0 +1,104 @@
+"""The pruning methods."""
+
+import attrs
+
+from synth.kernels import error_pruning, holdout_pruning, pruning
+from synth.kernels.budget import Budget
+from synth.kernels.descent import MissingPredict
+from synth.kernels.routing import MissingRoute
+from synth.kernels.sample import Sample
+from synth.kernels.tree import Tree
+from synth.language.components import Component, bounded, component
+
+
+@attrs.define
+class Grown:
+    """A tree, and how it came about. Other fits may share the tree, so pruning never changes it."""
+
+    tree: Tree
+    sample: Sample
+    held_out: Sample
+    missing_train: MissingRoute
+    missing_predict: MissingPredict
+    budget: Budget
+
+
+class Prune(Component):
+    @property
+    def held_out_share(self) -> float:
+        return 0
+
+    def apply(self, grown: Grown) -> Tree:
+        return grown.tree
+
+
+@component(name="none")
+class NoPruning(Prune):
+    """Keep the tree as it grew."""
+
+
+@component
+class ReducedError(Prune):
+    """From the bottom up, cut where the error on a `holdout` share does not rise; `backfit` then counts it in."""
+
+    holdout: float = bounded(default=0.3, low=0.01, high=0.9)
+    backfit: bool = False
+
+    @property
+    def held_out_share(self) -> float:
+        return self.holdout
+
+    def apply(self, grown: Grown) -> Tree:
+        evidence = grown.held_out, grown.missing_predict, grown.budget
+        tree = holdout_pruning.reduced_error(grown.tree, *evidence)
+        return holdout_pruning.backfit(tree, *evidence) if self.backfit else tree
+
+
+@component
+class Pessimistic(Prune):
+    """From the top down, cut where a leaf is within `se` standard errors of the subtree's corrected error."""
+
+    se: float = bounded(default=1.0, low=0)
+
+    def apply(self, grown: Grown) -> Tree:
+        return pruning.pessimistic(grown.tree, self.se)
+
+
+@component
+class MinimumError(Prune):
+    """From the bottom up, cut where the `m`-estimate of the error does not rise."""
+
+    m: float = bounded(default=2.0, low=0)
+
+    def apply(self, grown: Grown) -> Tree:
+        return pruning.minimum_error(grown.tree, self.m)
+
+
+@component
+class CostComplexity(Prune):
+    """Of CART's nested trees, keep the smallest within `se` standard errors of the best on a `holdout` share."""
+
+    se: float = bounded(default=1.0, low=0)
+    holdout: float = bounded(default=0.3, low=0.01, high=0.9)
+
+    @property
+    def held_out_share(self) -> float:
+        return self.holdout
+
+    def apply(self, grown: Grown) -> Tree:
+        return holdout_pruning.cost_complexity(grown.tree, self.se, grown.held_out, grown.missing_predict, grown.budget)
+
+
+@component
+class ErrorBased(Prune):
+    """C4.5's pruning by an upper `confidence` limit on the error; `raising` lets a child replace its parent."""
+
+    confidence: float = bounded(default=0.25, low=1e-6, high=0.5)
+    raising: bool = True
+
+    def apply(self, grown: Grown) -> Tree:
+        if not self.raising:
+            return error_pruning.error_based(grown.tree, self.confidence)
+        return error_pruning.error_based_raising(
+            grown.tree, self.confidence, grown.sample, grown.missing_train, grown.budget
+        )

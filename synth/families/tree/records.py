@@ -1,0 +1,64 @@
+"""A tree's nodes as plain values, for saving and for display."""
+
+import math
+from typing import Any
+
+import attrs
+import cattrs
+
+from synth.data.schema import Schema
+from synth.errors import SynthError
+from synth.kernels.tree import Tree
+
+
+@attrs.frozen
+class Node:
+    counts: tuple[float, ...]
+    column: int | None = None
+    children: tuple[int, ...] = ()
+    has_missing_branch: bool = False
+    threshold: float | None = None
+    routes: tuple[int, ...] | None = None
+    """For each category, its branch, or -1 if it counts as missing."""
+
+    @property
+    def weight(self) -> float:
+        return sum(self.counts)
+
+
+def list_nodes(tree: Tree) -> list[Node]:
+    return [Node(**fields) for fields in tree.export()]
+
+
+def read_tree(record: dict[str, Any], schema: Schema) -> Tree:
+    nodes = cattrs.structure(record["nodes"], list[Node])
+    children = sorted(child for node in nodes for child in node.children)
+    if not nodes or children != list(range(1, len(nodes))):
+        raise SynthError("its nodes do not form a tree")
+    tree = Tree(len(schema.classes))
+    for position, node in enumerate(nodes):
+        if not _is_sound(node, position, schema):
+            raise SynthError(f"node {position} does not fit the model's columns and classes")
+        tree.append(**attrs.asdict(node))
+    return tree
+
+
+def _is_sound(node: Node, position: int, schema: Schema) -> bool:
+    if len(node.counts) != len(schema.classes) or min(node.counts) < 0 or not math.isfinite(node.weight):
+        return False
+    if node.column is None:
+        return not node.children
+    n_known = len(node.children) - node.has_missing_branch
+    if not 0 <= node.column < len(schema.columns) or n_known < 2:
+        return False
+    first = node.children[0]
+    if first <= position or node.children != tuple(range(first, first + len(node.children))):
+        return False
+    categories = schema.columns[node.column].categories
+    if categories is None:
+        return node.routes is None and node.threshold is not None and n_known == 2
+    return (
+        node.routes is not None
+        and len(node.routes) == len(categories)
+        and all(-1 <= branch < n_known for branch in node.routes)
+    )

@@ -1,0 +1,22 @@
+"""How every family writes the data's names and numbers."""
+
+import json
+
+
+def name(text: object) -> str:
+    """A name or a category as it is, or quoted if it would otherwise be invisible or break the line."""
+    plain = str(text)
+    return plain if plain.isprintable() and plain == plain.strip() and plain else json.dumps(plain)
+
+
+def exact(number: float) -> str:
+    """A threshold, with every digit that it needs to divide the rows as the model does."""
+    return repr(number).removesuffix(".0")
+
+
+def weight(number: float) -> str:
+    return f"{number:.2f}".rstrip("0").rstrip(".")
+
+
+def counted(count: int, singular: str, plural: str = "") -> str:
+    return f"{count:,} {singular if count == 1 else plural or singular + 's'}"

@@ -1,0 +1,1 @@
+"""Sentences, components, grammars and derivations. Nothing here knows a family or any data."""

@@ -1,0 +1,104 @@
+"""Sentences to components, and back."""
+
+import math
+from typing import Any, TypeVar, cast, get_args
+
+from synth.errors import suggest
+from synth.language.components import (
+    ArgumentError,
+    Component,
+    entries,
+    parameters,
+    slot_of,
+    slots,
+    snake_case,
+)
+from synth.language.sentences import Atom, Call, Items, Phrase, SentenceError, parse, spell_literal
+
+C = TypeVar("C", bound=Component)
+
+_LITERALS = {int: "a whole number", float: "a number", bool: "true or false", str: "quoted text"}
+_LARGEST_WHOLE = 2**31 - 1  # kernels take C ints
+
+
+def compile_sentence(sentence: str, slot: type[C]) -> C:
+    return cast(C, _build(parse(sentence), slot, sentence))
+
+
+def spell(value: Any) -> str:
+    """The sentence of a component with every argument spelt out, so that it outlives a change of defaults."""
+    if isinstance(value, Component):
+        keys = parameters(type(value))
+        if not keys:
+            return value.name
+        return f"{value.name}({', '.join([f'{key}={spell(getattr(value, key))}' for key in keys])})"
+    if isinstance(value, tuple):
+        return f"[{', '.join(map(spell, value))}]"
+    return spell_literal(value)
+
+
+def abridge(value: Any) -> str:
+    """The shortest sentence of a component: a preset's name, or only the arguments that are not defaults."""
+    if isinstance(value, tuple):
+        return f"[{', '.join(map(abridge, value))}]"
+    if not isinstance(value, Component):
+        return spell_literal(value)
+    given = {key: getattr(value, key) for key in parameters(type(value))}
+    named = entries(slot_of(type(value)))
+    for name, entry in named.items():
+        if entry.kind is type(value) and entry.defaults == given:
+            return name
+    defaults = named[value.name].defaults
+    changed = [f"{key}={abridge(item)}" for key, item in given.items() if item != defaults.get(key)]
+    return f"{value.name}({', '.join(changed)})"
+
+
+def _build(phrase: Phrase, wanted: Any, sentence: str) -> object:
+    if wanted in _LITERALS:
+        return _build_literal(phrase, wanted, sentence)
+    if not isinstance(wanted, type):
+        if not isinstance(phrase, Items):
+            raise SentenceError("expected a list, such as [a, b].", sentence, phrase.token)
+        return tuple(_build(item, get_args(wanted)[0], sentence) for item in phrase.values)
+    if not isinstance(phrase, Call) or phrase.name not in entries(wanted):
+        raise SentenceError(_not_in_slot(phrase, wanted), sentence, phrase.token)
+    return _build_component(phrase, wanted, sentence)
+
+
+def _build_literal(phrase: Phrase, wanted: type, sentence: str) -> object:
+    value = phrase.value if isinstance(phrase, Atom) else None
+    if wanted in (int, float) and isinstance(value, int | float) and not isinstance(value, bool):
+        if abs(value) > (_LARGEST_WHOLE if wanted is int else 1e300):
+            raise SentenceError("this number is too large.", sentence, phrase.token)
+        if wanted is float or value == math.floor(value):
+            return wanted(value)
+    elif type(value) is wanted:
+        return value
+    raise SentenceError(f"expected {_LITERALS[wanted]}.", sentence, phrase.token)
+
+
+def _build_component(call: Call, slot: type[Component], sentence: str) -> Component:
+    entry = entries(slot)[call.name]
+    annotations = parameters(entry.kind)
+    values = dict(entry.defaults)
+    for key, phrase in call.arguments.items():
+        if key not in annotations:
+            hint = suggest(key, annotations) if annotations else "It takes none."
+            raise SentenceError(f"{call.name} has no argument {key!r}. {hint}", sentence, phrase.token - 2)
+        values[key] = _build(phrase, annotations[key], sentence)
+    if len(values) < len(annotations):
+        missing = ", ".join(key for key in annotations if key not in values)
+        raise SentenceError(f"{call.name} needs a value for: {missing}.", sentence, call.token)
+    try:
+        return entry.kind(**values)
+    except ArgumentError as error:
+        raise SentenceError(str(error), sentence, call.arguments.get(error.argument, call).token) from None
+
+
+def _not_in_slot(phrase: Phrase, slot: type[Component]) -> str:
+    title = snake_case(slot).replace("_", " ")
+    name = phrase.name if isinstance(phrase, Call) else ""
+    cause = f"unknown {title} {name!r}." if name else f"expected the name of a component ({title})."
+    if homes := [snake_case(other).replace("_", " ") for other in slots() if name in entries(other)]:
+        cause = f"{name!r} is a component for another slot ({', '.join(homes)}), not for this one ({title})."
+    return f"{cause} {suggest(name, entries(slot))}"

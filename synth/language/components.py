@@ -1,0 +1,115 @@
+"""The registry: which names a sentence may use in which slot.
+
+A slot is a direct subclass of `Component`, and a component is a registered subclass of a slot. A field's
+annotation is a slot, `int`, `float`, `bool`, `str`, or a tuple of one of those.
+"""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar, Self, TypeVar, dataclass_transform, get_type_hints, overload
+
+import attrs
+
+from synth.errors import SynthError
+
+
+class Component:
+    name: ClassVar[str]
+
+    def changed(self, **arguments: object) -> Self:
+        """A copy with other values for some arguments."""
+        return type(self)(**{key: getattr(self, key) for key in parameters(type(self))} | arguments)
+
+
+C = TypeVar("C", bound=Component)
+
+
+class ArgumentError(SynthError):
+    """A component refuses the value of one argument."""
+
+    def __init__(self, message: str, argument: str = "") -> None:
+        super().__init__(message)
+        self.argument = argument
+
+
+@attrs.frozen
+class Entry:
+    """A name in a slot. A preset, such as a classic algorithm, is a component with defaults of its own."""
+
+    kind: type[Component]
+    defaults: Mapping[str, object]
+    summary: str
+    is_preset: bool = False
+
+
+_SLOTS: dict[type[Component], dict[str, Entry]] = defaultdict(dict)
+_PARAMETERS: dict[type[Component], dict[str, Any]] = {}
+
+
+def entries(slot: type[Component]) -> Mapping[str, Entry]:
+    return _SLOTS[slot]
+
+
+def slots() -> list[type[Component]]:
+    return list(_SLOTS)
+
+
+def slot_of(kind: type[Component]) -> type[Component]:
+    return next(base for base in kind.__mro__ if Component in base.__bases__)
+
+
+def snake_case(kind: type) -> str:
+    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", kind.__name__).lower()
+
+
+def parameters(kind: type[Component]) -> Mapping[str, Any]:
+    """Each argument's annotation, in order."""
+    if kind not in _PARAMETERS:
+        hints = get_type_hints(kind)
+        _PARAMETERS[kind] = {field.name: hints[field.name] for field in attrs.fields(kind)}  # type: ignore[arg-type]
+    return _PARAMETERS[kind]
+
+
+def bounded(*, default: float, low: float, high: float = math.inf) -> Any:
+    """A numeric field with inclusive bounds."""
+
+    def check(owner: Component, field: "attrs.Attribute[float]", value: float) -> None:
+        if not low <= value <= high:
+            limits = f"at least {low:g}" if high == math.inf else f"from {low:g} to {high:g}"
+            raise ArgumentError(f"{field.name} of {owner.name} must be {limits}, not {value}.", field.name)
+
+    return attrs.field(default=default, validator=check, metadata={"bounds": (low, high)})
+
+
+@overload
+def component(kind: type[C], /) -> type[C]: ...
+@overload
+def component(*, name: str) -> Callable[[type[C]], type[C]]: ...
+@dataclass_transform(frozen_default=True, kw_only_default=True, field_specifiers=(bounded, attrs.field))
+def component(kind: type[C] | None = None, /, *, name: str = "") -> type[C] | Callable[[type[C]], type[C]]:
+    """Freeze a class and register it in its slot, under its name in snake case unless one is given."""
+
+    def register(kind: type[C]) -> type[C]:
+        kind.name = name or snake_case(kind)
+        kind = attrs.frozen(kw_only=True, slots=False, cache_hash=True)(kind)
+        fields = attrs.fields(kind)  # type: ignore[arg-type]
+        defaults = {field.name: field.default for field in fields if field.default is not attrs.NOTHING}
+        _register(kind.name, Entry(kind, defaults, (kind.__doc__ or "").partition("\n")[0]))
+        return kind
+
+    return register(kind) if kind else register
+
+
+def preset(name: str, value: Component, summary: str) -> None:
+    """Give a finished component a name of its own. Arguments to that name change it."""
+    defaults = {key: getattr(value, key) for key in parameters(type(value))}
+    _register(name, Entry(type(value), defaults, summary, is_preset=True))
+
+
+def _register(name: str, entry: Entry) -> None:
+    slot = slot_of(entry.kind)
+    if name in _SLOTS[slot]:
+        raise SynthError(f"There is already a {snake_case(slot)} called {name!r}.")
+    _SLOTS[slot][name] = entry

@@ -1,0 +1,155 @@
+"""One Lark file as our own statements. Only this module touches Lark.
+
+Lark's finished grammars forget which file a rule came from, and hide several mistakes in imports. So only its
+parser of grammar files is used, which is undocumented: hence the pin on Lark's major version.
+"""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import attrs
+from lark import Token, Tree
+from lark.exceptions import LarkError, UnexpectedInput
+from lark.load_grammar import _literal_to_pattern, _parse_grammar
+
+from synth.errors import SynthError
+
+
+@attrs.frozen
+class Text:
+    text: str
+
+
+@attrs.frozen
+class Pattern:
+    """A regular expression, which can be matched but not generated."""
+
+
+@attrs.frozen
+class Use:
+    """A rule, a terminal, or a template with its arguments."""
+
+    name: str
+    arguments: tuple["Expression", ...] = ()
+
+
+@attrs.frozen
+class Option:
+    items: tuple["Expression", ...]
+    place: str = attrs.field(eq=False)
+
+
+@attrs.frozen
+class Group:
+    options: tuple[Option, ...]
+
+
+@attrs.frozen
+class Repeat:
+    item: "Expression"
+    least: int
+    most: int | None
+
+
+Expression: TypeAlias = Text | Pattern | Use | Group | Repeat
+
+
+@attrs.frozen
+class Definition:
+    verb: str  # "define", "override" or "extend"
+    name: str
+    parameters: tuple[str, ...]
+    body: Group
+    place: str
+    builtin: str = ""  # its name in the prelude, if it comes from there
+
+
+@attrs.frozen
+class Import:
+    module: tuple[str, ...]
+    is_relative: bool
+    aliases: dict[str, str]
+    place: str
+
+
+def read_statements(path: Path) -> Iterator[Definition | Import]:
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise SynthError(f"{path}: a grammar must be saved as UTF-8 text.") from None
+    except OSError as error:
+        raise SynthError(f"{path}: {error.strerror}.") from None
+    try:
+        for statement in _parse_grammar(text, path.name).children:  # type: ignore[no-untyped-call]
+            if statement.data == "import":
+                yield _import(statement, path)
+            elif statement.data in ("override", "extend"):
+                yield _definition(statement.data, statement.children[0], path)
+            elif statement.data in ("rule", "term"):
+                yield _definition("define", statement, path)
+    except UnexpectedInput as error:
+        context = error.get_context(text).rstrip()
+        raise SynthError(f"{path}, line {error.line}: this is not Lark's syntax.\n{context}") from None
+    except LarkError as error:
+        raise SynthError(f"{path}: {error}".rstrip().replace("\n\n", "\n")) from None
+    except RecursionError:
+        raise SynthError(f"{path}: a rule nests too deeply.") from None
+
+
+def _import(statement: Any, path: Path) -> Import:
+    source, *rest = statement.children
+    module = tuple(map(str, source.children))
+    place = f"{path}, line {source.children[0].line}"
+    if rest and isinstance(rest[0], Tree):
+        aliases = {str(name): str(name) for name in rest[0].children}
+    elif len(module) == 1:
+        raise SynthError(f"{place}: name the rules to import, as in: %import {module[0]} (start)")
+    else:
+        module, aliases = module[:-1], {module[-1]: str(rest[0]) if rest else module[-1]}
+    return Import(module, source.data == "import_rel", aliases, place)
+
+
+def _definition(verb: str, statement: Any, path: Path) -> Definition:
+    name = statement.children[0]
+    parameters: tuple[str, ...] = ()
+    if statement.data == "rule":
+        name, parameters = statement.children[1], tuple(map(str, statement.children[2].children))
+    body = _group(statement.children[-1], path, name.line)
+    return Definition(verb, str(name), parameters, body, f"{path}, line {name.line}")
+
+
+def _group(tree: Any, path: Path, line: int) -> Group:
+    options = []
+    for option in tree.children:
+        if option.data == "alias":
+            option = option.children[0]
+        # Names have lost their lines by now, but quoted text has not.
+        line = next((token.line for token in option.scan_values(lambda value: isinstance(value, Token))), line)
+        items = tuple(_expression(item, path, line) for item in option.children)
+        options.append(Option(items, f"{path}, line {line}"))
+    return Group(tuple(options))
+
+
+def _expression(tree: Any, path: Path, line: int) -> Expression:
+    if not isinstance(tree, Tree):
+        return Use(tree.name)
+    children: list[Any] = tree.children
+    first, *rest = children
+    match tree.data:
+        case "value":
+            return _expression(first, path, line)
+        case "expansions":
+            return _group(tree, path, line)
+        case "maybe":
+            return Repeat(_group(first, path, line), 0, 1)
+        case "template_usage":
+            return Use(first.name, tuple(_expression(argument, path, line) for argument in rest))
+        case "expr":
+            operator, *counts = rest
+            marks = {"?": (0, 1), "*": (0, None), "+": (1, None)}
+            least, most = (int(counts[0]), int(counts[-1])) if counts else marks[operator]
+            return Repeat(_expression(first, path, line), least, most)
+        case "literal" if first.type == "STRING":
+            return Text(_literal_to_pattern(first).value)  # type: ignore[no-untyped-call]
+    return Pattern()

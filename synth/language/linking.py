@@ -1,0 +1,180 @@
+"""Follow `%import`, `%extend` and `%override`, naming rules as Lark does."""
+
+from collections.abc import Callable, Iterable, Iterator
+from importlib import resources
+from pathlib import Path
+
+import attrs
+
+from synth.errors import SynthError, suggest
+from synth.language.lark_syntax import (
+    Definition,
+    Expression,
+    Group,
+    Import,
+    Option,
+    Repeat,
+    Use,
+    read_statements,
+)
+
+SHIPPED = Path(str(resources.files("synth.grammars")))
+_LARKS_OWN = Path(str(resources.files("lark"))) / "grammars"
+
+Definitions = dict[str, Definition]
+
+
+def link(path: Path, importers: tuple[Path, ...] = ()) -> Definitions:
+    """All the definitions that a file sees."""
+    statements = list(read_statements(path))
+    definitions: Definitions = {}
+    for statement in _merged_imports(statements):
+        for name, definition in _imported(statement, path, importers).items():
+            if definitions.setdefault(name, definition) is not definition:
+                raise SynthError(f"{statement.place}: {name!r} is imported twice.")
+    own = [statement for statement in statements if isinstance(statement, Definition)]
+    for definition in own:
+        builtin = definition.name if path == SHIPPED / "prelude.lark" else ""
+        definitions[definition.name] = _applied(attrs.evolve(definition, builtin=builtin), definitions)
+    for definition in own:
+        _check_names(definition, definitions)
+    if "start" in definitions and not importers:
+        _check_effect(own, definitions)
+    return definitions
+
+
+def _merged_imports(statements: Iterable[Definition | Import]) -> Iterable[Import]:
+    merged: dict[tuple[str, ...], Import] = {}
+    for statement in statements:
+        if isinstance(statement, Import):
+            merged.setdefault(statement.module, statement).aliases.update(statement.aliases)
+    return merged.values()
+
+
+def _locate(statement: Import, importer: Path) -> Path:
+    """`%import .x` is the file beside the importer. `%import x` is a shipped grammar first."""
+    folders = [importer.parent] if statement.is_relative else [SHIPPED, importer.parent, _LARKS_OWN]
+    for folder in folders:
+        if (path := folder.joinpath(*statement.module).with_suffix(".lark")).is_file():
+            return path
+    name = ".".join(statement.module)
+    known = {path.stem for folder in folders[:2] for path in folder.glob("*.lark")}
+    raise SynthError(f"{statement.place}: there is no grammar {name!r} to import. {suggest(name, known)}")
+
+
+def _imported(statement: Import, importer: Path, importers: tuple[Path, ...]) -> Definitions:
+    source, chain = _locate(statement, importer), (*importers, importer.resolve())
+    if source.resolve() in chain:
+        raise SynthError(f"{statement.place}: {source.name} imports itself, directly or through other files.")
+    definitions = link(source, chain)
+    for name in statement.aliases:
+        if name not in definitions:
+            hint = suggest(name, [known for known in definitions if "__" not in known])
+            if inner := _namesake(name, definitions):
+                hint = f"It has the one from {inner.place}, but does not import it by name."
+            raise SynthError(f"{statement.place}: {source.name} has no rule {name!r}. {hint}")
+
+    def rename(name: str) -> str:
+        return statement.aliases.get(name) or "__".join((*statement.module, name))
+
+    return {
+        rename(name): attrs.evolve(
+            definitions[name],
+            name=rename(name),
+            parameters=tuple(map(rename, definitions[name].parameters)),
+            body=_renamed_group(definitions[name].body, rename),
+        )
+        for name in _reachable(statement.aliases, definitions)
+    }
+
+
+def _applied(new: Definition, definitions: Definitions) -> Definition:
+    old = definitions.get(new.name)
+    if new.verb == "define":
+        if old:
+            raise SynthError(f"{new.place}: {new.name!r} is already defined ({old.place}). Use %override.")
+        return new
+    if old is None:
+        hint = suggest(new.name, [known for known in definitions if "__" not in known])
+        if _namesake(new.name, definitions):
+            hint = "Add it to the names in the %import."
+        raise SynthError(f"{new.place}: there is no rule {new.name!r} to {new.verb}. {hint}")
+    if new.verb == "override":
+        return new
+    if new.parameters != old.parameters:
+        raise SynthError(f"{new.place}: {new.name!r} is extended with other parameters than it has.")
+    return attrs.evolve(old, body=Group(old.body.options + new.body.options))
+
+
+def _check_names(definition: Definition, definitions: Definitions) -> None:
+    for use, place in _uses(definition.body, definition.place):
+        if use.name in definition.parameters:
+            continue
+        if use.name not in definitions:
+            hint = suggest(use.name, [known for known in definitions if "__" not in known])
+            if _namesake(use.name, definitions) or use.arguments:
+                hint = "Import it by name, as in: %import prelude (int, steps)"
+            raise SynthError(f"{place}: {use.name!r} is used but not defined. {hint}")
+        if len(use.arguments) != (wanted := len(definitions[use.name].parameters)):
+            raise SynthError(f"{place}: {use.name!r} takes {wanted} arguments, not {len(use.arguments)}.")
+
+
+def _check_effect(own: Iterable[Definition], definitions: Definitions) -> None:
+    """Refuse a change to a rule that no sentence would show, because the start uses another copy or none."""
+    used = {name: definitions[name] for name in _reachable(["start"], definitions)}
+    for definition in own:
+        if definition.name in used:
+            continue
+        if namesake := _namesake(definition.name, used):
+            raise SynthError(
+                f"{definition.place}: this {definition.name!r} has no effect: the start uses the one from "
+                f"{namesake.place}. Import it by name, with the start, at every level; then use %override."
+            )
+        if definition.verb != "define":
+            raise SynthError(f"{definition.place}: {definition.name!r} has no effect: the start never uses it.")
+
+
+def _namesake(name: str, definitions: Definitions) -> Definition | None:
+    """A rule that has this name in its own file, and a prefix here."""
+    return next((found for known, found in definitions.items() if known.endswith(f"__{name}")), None)
+
+
+def _uses(expression: Expression, place: str) -> Iterator[tuple[Use, str]]:
+    match expression:
+        case Use(_, arguments):
+            yield expression, place
+            for argument in arguments:
+                yield from _uses(argument, place)
+        case Repeat(item):
+            yield from _uses(item, place)
+        case Group(options):
+            for option in options:
+                for item in option.items:
+                    yield from _uses(item, option.place)
+
+
+def _reachable(names: Iterable[str], definitions: Definitions) -> list[str]:
+    found, known = list(names), set(names)
+    for name in found:
+        for use, _ in _uses(definitions[name].body, ""):
+            if use.name not in known and use.name not in definitions[name].parameters:
+                known.add(use.name)
+                found.append(use.name)
+    return found
+
+
+def _renamed_group(group: Group, rename: Callable[[str], str]) -> Group:
+    return Group(
+        tuple(Option(tuple(_renamed(item, rename) for item in option.items), option.place) for option in group.options)
+    )
+
+
+def _renamed(expression: Expression, rename: Callable[[str], str]) -> Expression:
+    match expression:
+        case Use(name, arguments):
+            return Use(rename(name), tuple(_renamed(argument, rename) for argument in arguments))
+        case Repeat(item, least, most):
+            return Repeat(_renamed(item, rename), least, most)
+        case Group():
+            return _renamed_group(expression, rename)
+    return expression

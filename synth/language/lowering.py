@@ -1,0 +1,108 @@
+"""Turn linked definitions into rules: fill templates in, and give every inline choice a rule."""
+
+from decimal import Decimal
+
+from synth.errors import SynthError
+from synth.language.grammar import Alternative, Rule, Symbol
+from synth.language.lark_syntax import Expression, Group, Option, Repeat, Text, Use
+from synth.language.linking import Definitions
+from synth.language.sentences import read_literal
+from synth.language.spans import Grid, Interval, Span
+
+_MOST_REPEATS = 200
+
+Bindings = dict[str, Symbol]
+
+
+def lower(definitions: Definitions) -> Rule:
+    return _Lowering(definitions).rule("start", ())
+
+
+class _Lowering:
+    def __init__(self, definitions: Definitions) -> None:
+        self.definitions = definitions
+        self.rules: dict[tuple[str, tuple[Symbol, ...]], Rule] = {}
+
+    def rule(self, name: str, arguments: tuple[Symbol, ...]) -> Rule:
+        if (name, arguments) not in self.rules:
+            definition = self.definitions[name]
+            rule = self.rules[name, arguments] = Rule(name, definition.place)
+            self.fill(rule, definition.body, dict(zip(definition.parameters, arguments, strict=True)))
+        return self.rules[name, arguments]
+
+    def fill(self, rule: Rule, body: Group, bindings: Bindings) -> Rule:
+        # An alternative that is there twice would be counted twice.
+        rule.alternatives = [self.alternative(option, rule, bindings) for option in dict.fromkeys(body.options)]
+        return rule
+
+    def alternative(self, option: Option, owner: Rule, bindings: Bindings) -> Alternative:
+        symbols: list[Symbol] = []
+        weight = 1.0
+        for item in option.items:
+            if isinstance(item, Use) and self.builtin(item) == "weight":
+                weight = float(_number(self.symbol(item.arguments[0], owner, bindings, ""), option.place))
+                if weight <= 0:
+                    raise SynthError(f"{option.place}: a weight must be above 0.")
+                item = item.arguments[1]
+            symbol = self.symbol(item, owner, bindings, option.place)
+            symbols.append(f"{symbol} " if isinstance(symbol, str) and symbol.endswith(",") else symbol)
+        return Alternative(tuple(symbols), option.place, weight)
+
+    def builtin(self, use: Use) -> str:
+        return self.definitions[use.name].builtin if use.name in self.definitions else ""
+
+    def symbol(self, expression: Expression, owner: Rule, bindings: Bindings, place: str) -> Symbol:
+        match expression:
+            case Text(text):
+                return text
+            case Group():
+                return self.fill(Rule(owner.name, place), expression, bindings)
+            case Repeat(item, least, most):
+                return _repeat(Rule(owner.name, place), self.symbol(item, owner, bindings, place), least, most)
+            case Use(name) if name in bindings:
+                return bindings[name]
+            case Use(name, arguments):
+                values = tuple(self.symbol(argument, owner, bindings, place) for argument in arguments)
+                if (kind := self.builtin(expression)) == "weight":
+                    raise SynthError(f"{place}: a weight belongs in an alternative, outside any repetition.")
+                if kind:
+                    return Rule(owner.name, place, span=_span(kind, values, place))
+                return self.rule(name, values)
+        raise SynthError(
+            f"{place}: a regular expression cannot be generated. Use quoted text, or a range from the prelude."
+        )
+
+
+def _repeat(rule: Rule, item: Symbol, least: int, most: int | None) -> Rule:
+    if most is None:
+        options = [(item,) * least, (item, rule)]
+    elif 0 <= least <= most <= _MOST_REPEATS:
+        options = [(item,) * count for count in range(least, most + 1)]
+    else:
+        raise SynthError(f"{rule.place}: the bounds of a repetition must rise, from 0 to {_MOST_REPEATS}.")
+    rule.alternatives = [Alternative(symbols, rule.place) for symbols in options]
+    return rule
+
+
+def _number(symbol: Symbol, place: str) -> Decimal:
+    value = read_literal(symbol) if isinstance(symbol, str) else None
+    if not isinstance(value, int | float) or isinstance(value, bool) or abs(value) > 1e15:
+        found = symbol if isinstance(symbol, str) else symbol.name
+        raise SynthError(f'{place}: expected a quoted number up to 1e15, such as "0.5", but found {found!r}.')
+    return Decimal(repr(value))
+
+
+def _span(kind: str, arguments: tuple[Symbol, ...], place: str) -> Span:
+    low, high, *rest = (_number(argument, place) for argument in arguments)
+    step = rest[0] if rest else Decimal(1)
+    if low > high:
+        raise SynthError(f"{place}: the range from {low} to {high} is empty.")
+    if kind == "int" and (low % 1 or high % 1):
+        raise SynthError(f"{place}: the bounds of int must be whole numbers.")
+    if kind == "log" and low <= 0:
+        raise SynthError(f"{place}: the bounds of log must be above 0.")
+    if step <= 0:
+        raise SynthError(f"{place}: the step must be above 0.")
+    if kind in ("int", "steps") or low == high:
+        return Grid(low, high, step)
+    return Interval(float(low), float(high), logarithmic=kind == "log")

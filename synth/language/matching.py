@@ -1,0 +1,134 @@
+"""Find the derivation by which a grammar makes a given component.
+
+What counts is the meaning: the grammar may order the arguments as it likes, leave out those at their
+defaults, and use a preset's name. So its tokens are fed to an automaton whose state is a stack of what the
+component has yet to hear.
+"""
+
+from typing import Any, NamedTuple, TypeAlias
+
+from synth.language.components import Component, entries, parameters, slot_of
+from synth.language.derivation import Derivation, derive
+from synth.language.grammar import Alternative, Grammar, Rule
+from synth.language.sentences import read_literal, tokenise
+from synth.language.spans import Span
+
+
+class _State(NamedTuple):
+    step: str
+    value: Any  # the component or literal to hear, or a list's remaining items
+    after: "_Stack"
+    unheard: frozenset[str] = frozenset()
+    required: frozenset[str] = frozenset()  # the arguments that differ from their defaults
+
+
+_Stack: TypeAlias = _State | None
+_REJECTED = _State("rejected", None, None)
+_Ends: TypeAlias = dict[_Stack, Derivation]
+
+
+def match(grammar: Grammar, component: Component) -> Derivation | None:
+    matcher = _Matcher()
+    start = _State("value", component, None)
+    while True:
+        matcher.visited.clear()
+        matcher.grew = False
+        ends = matcher.ends(grammar.start, start)
+        # A left-recursive rule builds on what it found in the last pass.
+        if not (matcher.grew and grammar.is_recursive):
+            break
+    return next((derivation for state, derivation in ends.items() if _is_final(state)), None)
+
+
+def _is_final(state: _Stack) -> bool:
+    return state is None or (state.step == "named" and not state.required and state.after is None)
+
+
+class _Matcher:
+    def __init__(self) -> None:
+        self.known: dict[tuple[Rule, _Stack], _Ends] = {}
+        self.visited: set[tuple[Rule, _Stack]] = set()
+        self.grew = False
+
+    def ends(self, rule: Rule, state: _Stack) -> _Ends:
+        """The states that the rule can lead to, each with one derivation."""
+        if rule.span:
+            return _hear_number(rule, rule.span, state)
+        found = self.known.setdefault((rule, state), {})
+        if (rule, state) not in self.visited:
+            self.visited.add((rule, state))
+            for option in rule.alternatives:
+                for end, children in self.follow(option, state).items():
+                    if end not in found:
+                        found[end], self.grew = derive(rule, option, children), True
+        return found
+
+    def follow(self, option: Alternative, start: _Stack) -> dict[_Stack, tuple[Derivation, ...]]:
+        paths: dict[_Stack, tuple[Derivation, ...]] = {start: ()}
+        for symbol in option.symbols:
+            if isinstance(symbol, Rule):
+                paths = {
+                    end: (*children, child)
+                    for state, children in paths.items()
+                    for end, child in list(self.ends(symbol, state).items())
+                }
+            else:
+                for token in tokenise(symbol):
+                    paths = {_hear(state, token): children for state, children in paths.items()}
+                    paths.pop(_REJECTED, None)
+            if not paths:
+                break
+        return paths
+
+
+def _hear_number(rule: Rule, span: Span, state: _Stack) -> _Ends:
+    if state and state.step == "item" and state.value:
+        state = _first_item(state)
+    if state and state.step == "value" and type(state.value) in (int, float) and state.value in span:
+        return {state.after: derive(rule, float(state.value))}
+    return {}
+
+
+def _first_item(state: _State) -> _State:
+    return _State("value", state.value[0], _State("item heard", state.value[1:], state.after))
+
+
+def _hear(state: _Stack, token: str) -> _Stack:
+    if state is None:
+        return _REJECTED
+    match state.step, token:
+        case "value", _:
+            return _hear_value(state, token)
+        case ("named", "(") | ("argument heard", ","):
+            return state._replace(step="argument")
+        case "named", _ if not state.required:
+            return _hear(state.after, token)
+        case "argument" | "argument heard", ")" if not state.required & state.unheard:
+            return state.after
+        case "argument", _ if token in state.unheard:
+            rest = state._replace(step="argument heard", unheard=state.unheard - {token})
+            return _State("equals", getattr(state.value, token), rest)
+        case "equals", "=":
+            return state._replace(step="value")
+        case "item" | "item heard", "]" if not state.value:
+            return state.after
+        case "item heard", ",":
+            return state._replace(step="item")
+        case "item", _ if state.value:
+            return _hear(_first_item(state), token)
+    return _REJECTED
+
+
+def _hear_value(state: _State, token: str) -> _Stack:
+    value = state.value
+    if isinstance(value, tuple):
+        return state._replace(step="item") if token == "[" else _REJECTED
+    if not isinstance(value, Component):
+        heard = read_literal(token)
+        return state.after if heard == value and isinstance(heard, bool) == isinstance(value, bool) else _REJECTED
+    entry = entries(slot_of(type(value))).get(token)
+    if entry is None or entry.kind is not type(value):
+        return _REJECTED
+    keys = frozenset(parameters(entry.kind))
+    required = frozenset(key for key in keys if entry.defaults.get(key) != getattr(value, key))
+    return _State("named", value, state.after, keys, required)

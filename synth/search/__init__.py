@@ -1,0 +1,1 @@
+"""Strategies propose sentences, and protocols score them. Nothing here knows a family."""

@@ -1,0 +1,123 @@
+"""Score candidates on folds, within the run's limits."""
+
+import math
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from synth.contract import Cache, Context
+from synth.data.dataset import Dataset
+from synth.data.measures import Metric
+from synth.kernels.budget import Budget, OverBudget
+from synth.search.limits import Limits
+from synth.search.log import Log
+from synth.search.trials import Candidate, Fold, Models, Outcome, derive_seed
+from synth.search.workers import Workers
+
+OVER_LIMIT = "over the limit for one candidate"
+
+Job = tuple[Candidate, Fold]
+
+
+class Evaluator:
+    def __init__(
+        self,
+        datasets: Sequence[Dataset],
+        metric: Metric,
+        limits: Limits,
+        seed: int,
+        workers: Workers,
+        log: Log,
+    ) -> None:
+        self.datasets = datasets
+        self.metric = metric
+        self.limits = limits
+        self.seed = seed
+        self.workers = workers
+        self.log = log
+        self.cache = Cache()
+        self.started = 0
+        """Jobs begun, whatever became of them."""
+        self.deadline = limits.deadline
+        """When the present phase ends. A protocol may move it at any time."""
+        self.spare_jobs = 0
+        """How many jobs the present phase must leave for later ones."""
+        self._fit_work = limits.fit_work(sum(dataset.sample.table.n_entries for dataset in datasets))
+
+    @property
+    def jobs_left(self) -> float:
+        """A job is an evaluation on each data set."""
+        if self.limits.evaluations is None:
+            return math.inf
+        return self.limits.evaluations // len(self.datasets) - self.started
+
+    @property
+    def is_spent(self) -> bool:
+        return self.jobs_left <= self.spare_jobs or time.monotonic() >= self.deadline
+
+    def run(self, jobs: Iterable[Job], on_success: Callable[[Outcome, Models], None]) -> list[Outcome]:
+        """The outcomes of the jobs, in order, up to where the phase's budget ended.
+
+        A pair is evaluated once. `on_success` hears of each new result, from one thread at a time but in no
+        fixed order, and is the only one to see the models.
+        """
+        outcomes: list[Outcome] = []
+
+        def fresh() -> Iterator[tuple[Outcome, Fold]]:
+            for candidate, fold in jobs:
+                if (outcome := fold.outcomes.get(candidate)) is None:
+                    if self.is_spent:
+                        return
+                    outcome = fold.outcomes[candidate] = Outcome(candidate, self.started)
+                    self.started += 1
+                    outcomes.append(outcome)
+                    yield outcome, fold
+                else:
+                    outcomes.append(outcome)
+
+        def perform(task: tuple[Outcome, Fold]) -> None:
+            outcome, fold = task
+            models = self._evaluate(outcome, fold)
+            with self.workers.lock:
+                if models or outcome.failure:
+                    self.log.add(outcome, fold.name, self.limits.elapsed)
+                if models:
+                    on_success(outcome, models)
+
+        self.workers.run(fresh(), perform)
+        return outcomes
+
+    def _evaluate(self, outcome: Outcome, fold: Fold) -> Models:
+        """Fill the outcome in. One that the end of the phase cuts short is neither a result nor a failure."""
+        begun = time.monotonic()
+        own_deadline = begun + self.limits.fit_seconds
+        budget = Budget(self._fit_work, min(own_deadline, self.deadline), self.workers.cancel)
+        context = Context(derive_seed(self.seed, outcome.candidate.sentence, fold.name), budget, self.cache)
+        models, evidence = [], []
+        try:
+            for split in fold.splits:
+                model = outcome.candidate.algorithm.fit(split.train, context)
+                probabilities = model.probabilities(split.test.table.matrix, split.test.rows, budget)
+                evidence.append(self.metric.gather(probabilities, split.test_labels, split.test.weights))
+                models.append(model)
+        except OverBudget:
+            if self._fit_work is not None or time.monotonic() >= own_deadline:
+                outcome.failure = OVER_LIMIT
+            return ()
+        except Exception as error:  # one bad candidate must not end the search; the log keeps the cause
+            outcome.failure = f"{type(error).__name__}: {error}"
+            return ()
+        finally:
+            outcome.work, outcome.seconds = budget.work, time.monotonic() - begun
+        outcome.evidence = tuple(evidence)
+        outcome.score = sum(map(self.metric.score, evidence)) / len(evidence)
+        outcome.size = sum([model.size for model in models]) / len(models)
+        return tuple(models)
+
+    def refit(self, candidate: Candidate, deadline: float) -> tuple[Models, int] | None:
+        """Models of all the rows, with their seed, unless the deadline comes first."""
+        seed = derive_seed(self.seed, candidate.sentence, "all")
+        context = Context(seed, Budget(None, deadline, self.workers.cancel), self.cache)
+        try:
+            return tuple(candidate.algorithm.fit(dataset.sample, context) for dataset in self.datasets), seed
+        except OverBudget:
+            return None

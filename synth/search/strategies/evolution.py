@@ -1,0 +1,72 @@
+"""The generational loop that `ga` and `ggp` share, with the study's settings."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from random import Random
+from typing import Generic, TypeVar
+
+from synth.language.derivation import Derivation
+from synth.language.grammar import Grammar
+from synth.search.strategies.base import GENERATION, Strategy
+
+ELITE = 5
+CROSSOVER = 0.95
+MUTATION = 0.05
+_RETRIES = 3
+
+G = TypeVar("G")
+
+
+class Evolution(Strategy, Generic[G]):
+    def __init__(self, grammar: Grammar, random: Random) -> None:
+        super().__init__(grammar, random)
+        self._ranked: list[G] = []
+        self._brood: list[G] = []
+
+    @abstractmethod
+    def create(self) -> G: ...
+
+    @abstractmethod
+    def express(self, genome: G) -> Derivation: ...
+
+    @abstractmethod
+    def cross(self, first: G, second: G) -> G: ...
+
+    @abstractmethod
+    def mutate(self, genome: G) -> G:
+        """Change one thing that the sentence shows."""
+
+    @abstractmethod
+    def drift(self, genome: G) -> G:
+        """Apply the mutation rate."""
+
+    def propose(self, most: int) -> Iterator[Derivation]:
+        self._brood = []
+        sentences: set[str] = set()
+        for place in range(GENERATION):
+            genome = self._breed(place)
+            # A copy of a sibling would teach nothing, and without this a population is soon all copies.
+            for _ in range(_RETRIES):
+                if self.express(genome).text not in sentences:
+                    break
+                genome = self.mutate(genome)
+            self._brood.append(genome)
+            sentences.add(self.express(genome).text)
+            yield self.express(genome)
+
+    def tell(self, scores: Sequence[float]) -> None:
+        self._ranked = [self._brood[at] for at in sorted(range(len(scores)), key=lambda at: -scores[at])]
+
+    def _breed(self, place: int) -> G:
+        if not self._ranked:
+            return self.create()
+        if place < min(ELITE, len(self._ranked)):
+            return self._ranked[place]
+        genome = self._tournament()
+        if self.random.random() < CROSSOVER:
+            genome = self.cross(genome, self._tournament())
+        return self.drift(genome)
+
+    def _tournament(self) -> G:
+        count = len(self._ranked)
+        return self._ranked[min(self.random.randrange(count), self.random.randrange(count))]

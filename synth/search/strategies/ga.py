@@ -1,0 +1,72 @@
+"""A genetic algorithm on a linear genome, with genes for the grammar's choice points.
+
+A rule has a gene for each time that it is used. Genes out of use are silent, and are still inherited. A gene is
+drawn when it is first needed, which is the same as drawing all of them at the start.
+"""
+
+from collections import Counter
+from random import Random
+
+import attrs
+
+from synth.language.derivation import Choice, Derivation, choose, derive
+from synth.language.grammar import Alternative, Grammar, Rule
+from synth.search.strategies.evolution import MUTATION, Evolution
+
+Locus = tuple[int, int]
+"""A rule's position in the grammar, and which use of it. Loci sort in the genome's order."""
+
+
+@attrs.define
+class Genome:
+    genes: dict[Locus, Choice]
+    derivation: Derivation | None = None
+    active: list[Locus] = attrs.Factory(list)
+
+
+class GeneticAlgorithm(Evolution[Genome]):
+    def __init__(self, grammar: Grammar, random: Random) -> None:
+        super().__init__(grammar, random)
+        self._positions = {rule: position for position, rule in enumerate(grammar.rules)}
+
+    def create(self) -> Genome:
+        return Genome({})
+
+    def express(self, genome: Genome) -> Derivation:
+        if genome.derivation is None:
+            genome.derivation = self._decode(genome, self.grammar.start, self.grammar.most_depth, Counter())
+        return genome.derivation
+
+    def _decode(self, genome: Genome, rule: Rule, depth: int, uses: Counter[Rule]) -> Derivation:
+        choice: Choice | None
+        if len(rule.alternatives) == 1:
+            choice = rule.alternatives[0]
+        else:
+            locus = self._positions[rule], uses[rule]
+            uses[rule] += 1
+            genome.active.append(locus)
+            choice = genome.genes.get(locus)
+            if choice is None or (isinstance(choice, Alternative) and choice.least_depth > depth):
+                choice = genome.genes[locus] = choose(rule, depth, self.random)
+        children = choice.children if isinstance(choice, Alternative) else ()
+        return derive(rule, choice, tuple([self._decode(genome, child, depth - 1, uses) for child in children]))
+
+    def cross(self, first: Genome, second: Genome) -> Genome:
+        """One-point crossover. The cut falls among the genes in use, since any other copies a parent."""
+        loci = sorted({*first.active, *second.active})
+        if len(loci) < 2:
+            return first
+        cut = self.random.choice(loci[1:])
+        head = {locus: gene for locus, gene in first.genes.items() if locus < cut}
+        return Genome(head | {locus: gene for locus, gene in second.genes.items() if locus >= cut})
+
+    def mutate(self, genome: Genome) -> Genome:
+        self.express(genome)
+        return self._forget(genome, [self.random.choice(genome.active)] if genome.active else [])
+
+    def drift(self, genome: Genome) -> Genome:
+        return self._forget(genome, [locus for locus in genome.genes if self.random.random() < MUTATION])
+
+    def _forget(self, genome: Genome, loci: list[Locus]) -> Genome:
+        """Forgotten genes are drawn anew."""
+        return Genome({locus: gene for locus, gene in genome.genes.items() if locus not in loci})

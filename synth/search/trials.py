@@ -1,0 +1,91 @@
+"""The things that an evaluation takes and gives."""
+
+import hashlib
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+
+import attrs
+import numpy as np
+
+from synth.contract import Algorithm, Model
+from synth.data.dataset import Dataset
+from synth.data.measures import Floats, Metric
+from synth.data.splits import Split, deal_folds, most_folds, split_off
+from synth.language.compiling import compile_sentence, spell
+from synth.search.limits import WORK_PER_SECOND
+
+Models = tuple[Model, ...]
+"""One for each data set of the run."""
+
+
+@attrs.frozen
+class Candidate:
+    sentence: str
+    """Normalised and spelt out, so that equal algorithms are equal candidates."""
+    algorithm: Algorithm = attrs.field(eq=False)
+
+
+@lru_cache(maxsize=4096)
+def candidate_for(sentence: str) -> Candidate:
+    algorithm = compile_sentence(sentence, Algorithm).normalised()
+    return Candidate(spell(algorithm), algorithm)
+
+
+@attrs.define(eq=False)
+class Outcome:
+    """One candidate on one fold."""
+
+    candidate: Candidate
+    order: int
+    """Its place among the run's evaluations. It does not depend on the threads."""
+    score: float = -math.inf
+    evidence: tuple[Floats, ...] = ()
+    """For each data set. Empty unless the evaluation was completed."""
+    size: float = 0
+    work: int = 0
+    seconds: float = 0
+    failure: str | None = None
+
+    @property
+    def rank(self) -> tuple[float, float, int]:
+        """Higher is better: by score, then the smaller model, then the earlier candidate."""
+        return self.score, -self.size, -self.order
+
+    @property
+    def cold_seconds(self) -> float:
+        """About what it would take with nothing cached."""
+        return max(self.seconds, self.work / WORK_PER_SECOND)
+
+
+@attrs.frozen(eq=False)
+class Fold:
+    """A split of each data set of the run, and the outcomes on it so far."""
+
+    name: str
+    splits: tuple[Split, ...]
+    outcomes: dict[Candidate, Outcome] = attrs.Factory(dict)
+
+
+def draw_folds(datasets: Sequence[Dataset], n_folds: int, name: str, seed: int, only: int | None = None) -> list[Fold]:
+    """A fresh cross-validation, or only its first folds. Tiny data gets fewer folds."""
+    n_folds = min(n_folds, *map(most_folds, datasets))
+    random = np.random.default_rng(derive_seed(seed, name))
+    dealt = [(dataset, deal_folds(dataset, n_folds, random)) for dataset in datasets]
+    return [
+        Fold(f"{name}.{fold + 1}", tuple(split_off(dataset, folds == fold) for dataset, folds in dealt))
+        for fold in range(n_folds)[:only]
+    ]
+
+
+def pooled_score(outcomes: Sequence[Outcome], metric: Metric) -> float:
+    """Pool the folds within each data set, then average over the data sets."""
+    if not all(outcome.evidence for outcome in outcomes):
+        return -math.inf
+    by_dataset = list(zip(*(outcome.evidence for outcome in outcomes), strict=True))
+    return sum(metric.score(sum(folds[1:], folds[0])) for folds in by_dataset) / len(by_dataset)
+
+
+def derive_seed(seed: int, *names: str) -> int:
+    """32 bits, which is what scikit-learn takes."""
+    return int.from_bytes(hashlib.blake2b(f"{seed} {' '.join(names)}".encode(), digest_size=4).digest())
