@@ -8,6 +8,7 @@ from synth.cli.options import ModelFile, model_path
 
 class Form(StrEnum):
     text = "text"
+    dot = "dot"
 
 
 def show(
@@ -18,4 +19,7 @@ def show(
     from synth import load_model
 
     learner = load_model(model_path(model))
-    print(f"Algorithm: {learner.algorithm_}\n\n{learner.describe()}")
+    if form is Form.dot:
+        print(learner._model.draw(learner._schema))
+    else:
+        print(f"Algorithm: {learner.algorithm_}\n\n{learner.describe()}")

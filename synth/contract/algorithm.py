@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from synth.contract.context import Context
 from synth.data.schema import Schema
+from synth.errors import SynthError
 from synth.kernels.budget import Budget
 from synth.kernels.matrix import Matrix
 from synth.kernels.sample import Sample
@@ -28,6 +29,10 @@ class Model(ABC):
 
     @abstractmethod
     def describe(self, schema: Schema) -> str: ...
+
+    def draw(self, schema: Schema) -> str:
+        """The model in Graphviz's DOT language."""
+        raise SynthError("This kind of model has no drawing. Show it as text.")
 
     @abstractmethod
     def to_record(self) -> dict[str, Any]:

@@ -9,6 +9,12 @@ def name(text: object) -> str:
     return plain if plain.isprintable() and plain == plain.strip() and plain else json.dumps(plain)
 
 
+def dot_text(text: str) -> str:
+    """A quoted DOT string that Graphviz shows as it is. It would read backslashes and HTML entities."""
+    escaped = text.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;").replace("\n", "\\n")
+    return f'"{escaped}"'
+
+
 def exact(number: float) -> str:
     """A threshold, with every digit that it needs to divide the rows as the model does."""
     return repr(number).removesuffix(".0")

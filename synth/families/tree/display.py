@@ -47,3 +47,17 @@ def outline(nodes: Sequence[Node], labels: Sequence[int], schema: Schema) -> str
         stack.extend(reversed([(child, depth + 1, test) for child, test in branches]))
     leaves = wording.counted(sum(not node.children for node in nodes), "leaf", "leaves")
     return "\n".join([f"Decision tree for {wording.name(schema.target)}, with {leaves}", "", *lines])
+
+
+def drawing(nodes: Sequence[Node], labels: Sequence[int], schema: Schema) -> str:
+    lines = []
+    for position, node in enumerate(nodes):
+        if node.column is None:
+            text = wording.dot_text(verdict(node, labels[position], schema))
+            lines.append(f"n{position} [shape=box, label={text}];")
+            continue
+        name = wording.name(schema.columns[node.column].name)
+        lines.append(f"n{position} [label={wording.dot_text(name)}];")
+        for child, test in zip(node.children, conditions(node, schema), strict=True):
+            lines.append(f"n{position} -> n{child} [label={wording.dot_text(test[len(name) + 1 :])}];")
+    return "\n  ".join(["digraph tree {", *lines]) + "\n}"

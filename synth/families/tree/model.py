@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from synth.contract import Model
 from synth.data.schema import Schema
-from synth.families.tree.display import outline
+from synth.families.tree.display import drawing, outline
 from synth.families.tree.records import list_nodes
 from synth.kernels import descent
 from synth.kernels.budget import Budget
@@ -32,6 +32,9 @@ class TreeModel(Model):
 
     def describe(self, schema: Schema) -> str:
         return outline(list_nodes(self.tree), self.estimates.argmax(axis=1).tolist(), schema)
+
+    def draw(self, schema: Schema) -> str:
+        return drawing(list_nodes(self.tree), self.estimates.argmax(axis=1).tolist(), schema)
 
     def to_record(self) -> dict[str, Any]:
         return {"nodes": self.tree.export()}
