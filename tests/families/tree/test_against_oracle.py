@@ -1,0 +1,106 @@
+"""Whole trees from the kernels against the oracle's: the same nodes, and the same predictions."""
+
+import itertools
+
+import numpy as np
+import pytest
+
+from synth.contract import Algorithm
+from synth.data.dataset import encode
+from synth.families.tree.missing import MissingPredict, MissingScore, MissingTrain
+from synth.families.tree.records import list_nodes
+from synth.kernels.error_pruning import estimated_errors
+from synth.language.compiling import compile_sentence, spell
+from synth.language.components import entries
+from tests.families.tree import oracle_pruning
+from tests.families.tree.oracle_criteria import NAMES
+from tests.families.tree.oracle_growth import Grower
+from tests.generated import fit, mixed_data, probabilities, sampled_sentences
+
+
+def assert_same_nodes(nodes, position, expected, note):
+    node = nodes[position]
+    np.testing.assert_allclose(node.counts, expected.counts, atol=1e-8, err_msg=note)
+    assert node.column == (expected.test and expected.test.column), note
+    if node.threshold is not None:
+        assert node.threshold == pytest.approx(expected.test.threshold), note
+    for child, expected_child in zip(node.children, expected.children, strict=True):
+        assert_same_nodes(nodes, child, expected_child, note)
+
+
+def check(sentence, seed, missing=0.15, weighted=False):
+    X, y = mixed_data(seed, 70, n_classes=2 + seed % 3, missing=missing)
+    dataset = encode(X, y, np.random.default_rng(seed).uniform(0.3, 2.5, 70) if weighted else None)
+    algorithm = compile_sentence(sentence, Algorithm)
+    train = dataset.sample.subset(np.arange(55))
+    grown_on, held = train.hold_out(algorithm.prune.held_out_share, seed)
+    grower = Grower(algorithm, dataset, grown_on)
+    expected = oracle_pruning.pruned(grower.grow(), grower, dict(zip(held.rows, held.weights, strict=True)))
+
+    model = fit(sentence, train, seed)
+    note = f"seed {seed}: {sentence}"
+    assert_same_nodes(list_nodes(model.tree), 0, expected, note)
+    smoothing = algorithm.leaves.name == "laplace", getattr(algorithm.leaves, "m", 0)
+    shares = oracle_pruning.predict(expected, grower.cells, algorithm.missing_predict.name, *smoothing)
+    np.testing.assert_allclose(probabilities(model, dataset.sample), shares, atol=1e-8, err_msg=note)
+    assert model.size == len(expected.leaves()) - 1
+
+
+@pytest.mark.parametrize("criterion", NAMES)
+def test_criteria_and_branchings(criterion):
+    for seed, branching in enumerate(["multiway", "binary", "one_against_rest"]):
+        sentence = f"tree(criterion={criterion}, branching={branching}, stop=max_depth(n=4))"
+        check(sentence, seed, missing=0)
+        check(sentence, seed + 3, missing=0.1 * seed, weighted=True)
+
+
+@pytest.mark.parametrize(("score", "train"), list(itertools.product(entries(MissingScore), entries(MissingTrain))))
+def test_missing_values(score, train):
+    seed = len(score) * 7 + len(train)
+    criterion = ["gain_ratio", "gini", "chi_squared", "twoing"][seed % 4]
+    predict = list(entries(MissingPredict))[seed % 3]
+    strategies = f"missing_score={score}, missing_train={train}, missing_predict={predict}"
+    check(f"tree(criterion={criterion}, stop=min_rows(n=3), {strategies})", seed, 0.25, weighted=seed % 2)
+
+
+@pytest.mark.parametrize("missing_predict", entries(MissingPredict))
+@pytest.mark.parametrize(
+    "prune",
+    [
+        "reduced_error(holdout=0.3)",
+        "reduced_error(holdout=0.2, backfit=true)",
+        "pessimistic(se=0.5)",
+        "minimum_error(m=4)",
+        "cost_complexity(se=0.5, holdout=0.3)",
+        "error_based(confidence=0.25)",
+        "error_based(confidence=0.05, raising=false)",
+    ],
+)
+def test_pruning(prune, missing_predict):
+    for seed in range(len(missing_predict), len(missing_predict) + 3):
+        sentence = f"tree(criterion=gini, prune={prune}, missing_predict={missing_predict})"
+        check(sentence, seed, missing=0.15 * (seed % 3 > 0), weighted=seed % 2)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_j48_on_complete_data_where_raising_takes_its_short_cut(seed):
+    check("j48(prune=error_based(confidence=0.4), numeric=cuts(at_value=true))", seed, missing=0)
+
+
+def test_a_wide_least_gap():
+    for seed in range(3):
+        check("tree(criterion=gini, numeric=cuts(least_gap=0.25))", seed, missing=0.1 * seed)
+
+
+@pytest.mark.parametrize(("seed", "sentence"), list(enumerate(sampled_sentences("tree", 60))), ids=range(60))
+def test_sampled_combinations(seed, sentence):
+    plain = compile_sentence("tree", Algorithm)
+    untouched = {key: getattr(plain, key) for key in ("attributes", "class_weights", "select")}
+    check(spell(compile_sentence(sentence, Algorithm).changed(**untouched)), seed, weighted=seed % 2)
+
+
+@pytest.mark.parametrize(
+    ("weight", "errors", "added"), [(6, 0, 1.237797), (16, 1, 1.475715), (14, 5, 1.761120), (10, 0.5, 1.353528)]
+)
+def test_error_estimates_are_wekas(weight, errors, added):
+    assert estimated_errors(0.25, np.array([weight - errors, errors], dtype=float)) == pytest.approx(errors + added)
