@@ -3,7 +3,8 @@ from libc.stdint cimport int64_t
 
 from synth.kernels.criteria cimport Tally, Totals
 from synth.kernels.memory cimport Pool
-from synth.kernels.table cimport Column, Entry, Table
+from synth.kernels.runs cimport Candidate, Counting, Run
+from synth.kernels.table cimport Column, Table
 
 
 cdef struct Members:
@@ -11,22 +12,6 @@ cdef struct Members:
     int* labels
     double* weights
     bint unit
-
-
-cdef struct Run:
-    # Entries walked from a column's end toward its commonest value.
-    const Entry* first
-    int step
-    int count
-    int beyond  # the code that follows the last
-
-
-cdef struct Candidate:
-    int size  # the run's entries before the cut
-    double weight  # theirs
-    double near_term
-    double far_term
-    double merit
 
 
 cdef struct Cut:
@@ -40,11 +25,11 @@ cdef struct Cut:
 cdef class CutFinder:
     cdef Pool pool
     cdef const Members* members
-    cdef const double* whole_terms
+    cdef Counting counting
     cdef double least_gap
     cdef Candidate* batch
     cdef int n_valid
-    cdef int* near
+    cdef int* marks
     cdef int* whole
     cdef int* changed
     cdef unsigned char* is_changed
@@ -53,7 +38,9 @@ cdef class CutFinder:
     cdef int64_t work
 
     cdef void count_whole(self, const Totals* totals) noexcept nogil
-    cdef Cut find(self, const Column* view, int known_rows, const Totals* totals, double least) noexcept nogil
+    cdef void find(
+        self, Cut* best, const Column* view, int known_rows, const Totals* totals, double least
+    ) noexcept nogil
     cdef void search(
         self, Cut* best, const Run* run, const Column* view, const Totals* totals, double least
     ) noexcept nogil

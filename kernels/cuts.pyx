@@ -6,7 +6,6 @@ from the highest. Criteria treat both sides alike, so the commonest value's rows
 
 cimport cython
 from libc.math cimport INFINITY, fabs, floor, log10, pow, round
-from libc.string cimport memset
 
 from synth.kernels.criteria cimport (
     CAIR,
@@ -26,7 +25,8 @@ from synth.kernels.criteria cimport (
 )
 from synth.kernels.memory cimport Pool
 from synth.kernels.numerics cimport MERIT_SLACK, NO_WEIGHT, WEIGHT_SLACK
-from synth.kernels.table cimport Column, Entry, Table, first_above
+from synth.kernels.runs cimport Candidate, Run, code_at, walk
+from synth.kernels.table cimport Column, Table, first_above
 
 
 cdef CutFinder new_cut_finder(Table table, const Members* members, int criterion, double least_gap):
@@ -36,12 +36,14 @@ cdef CutFinder new_cut_finder(Table table, const Members* members, int criterion
     finder.members = members
     finder.least_gap = least_gap
     if criterion <= CAIR:
-        finder.whole_terms = table.n_log_n
+        finder.counting.terms = table.n_log_n
     else:
-        finder.whole_terms = table.log_factorial if criterion == HYPERGEOMETRIC else table.square
+        finder.counting.terms = table.log_factorial if criterion == HYPERGEOMETRIC else table.square
     finder.batch = <Candidate*>finder.pool.take(table.n_rows + 1, sizeof(Candidate))
-    finder.near = <int*>finder.pool.take(3 * classes + 1, sizeof(int))
-    finder.whole = finder.near + classes
+    finder.marks = <int*>finder.pool.take(table.n_rows + 1, 2 * sizeof(int))
+    finder.counting.labels = members.labels
+    finder.counting.near = <int*>finder.pool.take_zeros(3 * classes + 1, sizeof(int))
+    finder.counting.whole = finder.whole = finder.counting.near + classes
     finder.changed = finder.whole + classes
     finder.is_changed = <unsigned char*>finder.pool.take(classes, 1)
     finder.cell_terms = <double*>finder.pool.take(2 * classes, sizeof(double))
@@ -58,37 +60,6 @@ cdef double threshold_between(double low, double high) noexcept nogil:
         if low <= tidy < high:
             return tidy
     return middle if low <= middle < high else low
-
-
-cdef inline int code_at(const Run* run, int i) noexcept nogil:
-    return run.first[i * run.step].code if i < run.count else run.beyond
-
-
-cdef inline int accumulate(
-    const Run* run, const int* labels, int* near, const int* whole, const double* terms,
-    const Totals* totals, bint by_class, Candidate* batch,
-) noexcept nogil:
-    """Record both sides' sums of terms at every change of code, in constant time per entry."""
-    cdef const Entry* entry = run.first
-    cdef const double* inverses = totals.inverses
-    cdef double near_term = 0, far_term = totals.term, scale = 1
-    cdef int i, label, here, there, found = 0, previous = entry.code, step = run.step, count = run.count
-    for i in range(count):
-        # Written at every entry and kept only at a change, which no branch predictor could foresee.
-        batch[found].size, batch[found].near_term, batch[found].far_term = i, near_term, far_term
-        found += entry.code != previous
-        previous = entry.code
-        label = labels[entry.row]
-        here = near[label]
-        there = whole[label] - here
-        near[label] = here + 1
-        if by_class:
-            scale = inverses[label]
-        near_term += (terms[here + 1] - terms[here]) * scale
-        far_term -= (terms[there] - terms[there - 1]) * scale
-        entry += step
-    batch[found].size, batch[found].near_term, batch[found].far_term = count, near_term, far_term
-    return found + (run.beyond != previous)
 
 
 cdef inline int rate_batch(
@@ -132,26 +103,26 @@ cdef class CutFinder:
             for j in range(totals.classes):
                 self.whole[j] = <int>totals.counts[j]
 
-    cdef Cut find(self, const Column* view, int known_rows, const Totals* totals, double least) noexcept nogil:
+    cdef void find(
+        self, Cut* best, const Column* view, int known_rows, const Totals* totals, double least
+    ) noexcept nogil:
         """The lowest of the best cuts that leave a weight of `least` on both sides."""
-        cdef Cut best
         cdef Run run
         cdef int below
         best.merit, best.n_valid, best.low, best.high, best.low_weight = -INFINITY, 0, 0, 0, 0
         if view.known == 0:
-            return best
+            return
         least -= WEIGHT_SLACK
         run.first, run.step = view.entries, 1
         if view.known == known_rows:
             run.count, run.beyond = view.known - 1, view.entries[view.known - 1].code
-            self.search(&best, &run, view, totals, least)
+            self.search(best, &run, view, totals, least)
         else:
             below = first_above(view.entries, view.known, view.common)
             run.count, run.beyond = below, view.common
-            self.search(&best, &run, view, totals, least)
+            self.search(best, &run, view, totals, least)
             run.first, run.step, run.count = view.entries + view.known - 1, -1, view.known - below
-            self.search(&best, &run, view, totals, least)
-        return best
+            self.search(best, &run, view, totals, least)
 
     cdef void search(
         self, Cut* best, const Run* run, const Column* view, const Totals* totals, double least
@@ -181,15 +152,13 @@ cdef class CutFinder:
 
     cdef int sweep_counts(self, const Run* run, const Totals* totals, double least) noexcept nogil:
         """Fill the batch from whole counts, whose terms are in a table."""
-        cdef const int* labels = self.members.labels
-        cdef const double* terms = self.whole_terms
+        cdef const double* terms = self.counting.terms
         cdef int count
-        memset(self.near, 0, totals.classes * sizeof(int))
         # Constant arguments make the compiler write a loop for each case.
         if divides_by_class(totals.criterion):
-            count = accumulate(run, labels, self.near, self.whole, terms, totals, True, self.batch)
+            count = walk(run, self.counting, totals, True, self.batch, self.marks)
         else:
-            count = accumulate(run, labels, self.near, self.whole, terms, totals, False, self.batch)
+            count = walk(run, self.counting, totals, False, self.batch, self.marks)
         if follows_gain(totals.criterion):
             self.n_valid = rate_batch(INFORMATION_GAIN, totals, terms, self.batch, count, least)
         else:

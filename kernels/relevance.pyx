@@ -34,7 +34,7 @@ def split_merits(Sample sample, Criterion criterion, Budget budget):
         count_classes(&root.rows, sample.table, &counts[0])
         scorer.enter(&root.rows, &counts[0])
         for i in range(root.n_segments):
-            score = scorer.score(root.segments + i)
+            scorer.score(root.segments + i, &score)
             out[root.segments[i].column] = score.merit if score.valid else 0
             budget.spend(scorer.take_work() + root.segments[i].count + 20)
     return merits

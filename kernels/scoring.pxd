@@ -54,8 +54,8 @@ cdef class Scorer:
     cdef double* by_row
 
     cdef void enter(self, const Rows* rows, const double* counts) noexcept nogil
-    cdef Score score(self, const Segment* segment) noexcept nogil
-    cdef Score score_view(self, const Column* view, const Totals* totals) noexcept nogil
+    cdef void score(self, const Segment* segment, Score* score) noexcept nogil
+    cdef void score_view(self, const Column* view, const Totals* totals, Score* score) noexcept nogil
     cdef double least_side(self, const Column* view, const Totals* totals) noexcept nogil
     cdef void tally_cut(self, const Column* view, const Cut* cut) noexcept nogil
     cdef double merit_with_missing(self, Tally* tally) noexcept nogil

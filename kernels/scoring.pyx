@@ -6,6 +6,7 @@ from libc.stdint cimport int64_t
 from libc.string cimport memcpy, memset
 
 from synth.kernels.criteria cimport (
+    INFORMATION_GAIN,
     ORTHOGONALITY,
     POSTERIOR_IMPROVEMENT,
     TWOING,
@@ -38,12 +39,12 @@ cdef Scorer new_scorer(Table table, ScoreOptions options):
         if options.missing == SCORE_AS_BRANCH:
             options.missing = DISCOUNT
     scorer.pool, scorer.table, scorer.options = pool, table, options
-    scorer.cuts = new_cut_finder(table, &scorer.members, options.criterion, options.least_gap)
     scorer.grouper = Grouper(table)
     if table.has_missing and options.missing in (FILL_BY_NODE, FILL_BY_CLASS):
         scorer.filler = Filler(table)
     scorer.members.labels = <int*>pool.take(table.n_rows, sizeof(int))
     scorer.members.weights = <double*>pool.take(table.n_rows, sizeof(double))
+    scorer.cuts = new_cut_finder(table, &scorer.members, options.criterion, options.least_gap)
     scorer.by_row = <double*>pool.take(table.n_rows, sizeof(double))
     scorer.local_labels = <int*>pool.take(table.n_classes, sizeof(int))
     allocate_totals(&scorer.node, options.criterion, table.n_classes, pool)
@@ -72,15 +73,15 @@ cdef class Scorer:
             self.members.weights[row] = rows.weights[i]
         self.cuts.count_whole(&self.node)
 
-    cdef Score score(self, const Segment* segment) noexcept nogil:
+    cdef void score(self, const Segment* segment, Score* score) noexcept nogil:
         cdef Column view = view_of(self.table, segment)
-        cdef Score score
         cdef int i, row
+        score.valid, score.gain = False, 0
         if view.known == view.count:
-            return self.score_view(&view, &self.node)
+            self.score_view(&view, &self.node, score)
+            return
         if view.known == 0:  # at most one value is known
-            memset(&score, 0, sizeof(Score))
-            return score
+            return
         if self.filler is not None:
             spread_values(&view, self.rows, self.by_row)
             self.filler.choose(&view, self.rows, self.by_row, self.options.missing == FILL_BY_CLASS)
@@ -89,7 +90,8 @@ cdef class Scorer:
             view = self.filler.filled(&view)
             if view.nominal:
                 view.n_values = i  # the declared number decides how a nominal column is split
-            return self.score_view(&view, &self.node)
+            self.score_view(&view, &self.node, score)
+            return
 
         memcpy(self.known.counts, self.node.counts, self.node.classes * sizeof(double))
         for i in range(view.known, view.count):
@@ -97,11 +99,10 @@ cdef class Scorer:
             self.known.counts[self.members.labels[row]] -= self.members.weights[row]
         sum_totals(&self.known)
         self.cuts.count_whole(&self.known)
-        score = self.score_view(&view, &self.known)
+        self.score_view(&view, &self.known, score)
         self.cuts.count_whole(&self.node)
-        return score
 
-    cdef Score score_view(self, const Column* view, const Totals* totals) noexcept nogil:
+    cdef void score_view(self, const Column* view, const Totals* totals, Score* score) noexcept nogil:
         """`totals` covers the rows whose value is known."""
         cdef const ScoreOptions* options = &self.options
         cdef int known_rows = self.rows.count - (view.count - view.known), n_cuts = 1
@@ -110,18 +111,16 @@ cdef class Scorer:
         cdef double least, unknown = 0
         cdef Tally* tally = &self.sides
         cdef Cut cut
-        cdef Score score
-        memset(&score, 0, sizeof(Score))
         if totals.present == 0:
-            return score
+            return
 
         if is_cut(view):
             least = self.least_side(view, totals)
             if options.scale_least_weight and not view.nominal and known_rows < 2 * least - WEIGHT_SLACK:
-                return score
-            cut = self.cuts.find(view, known_rows, totals, least)
+                return
+            self.cuts.find(&cut, view, known_rows, totals, least)
             if cut.n_valid == 0:
-                return score
+                return
             score.merit, score.low, score.high = cut.merit, view.values[cut.low], view.values[cut.high]
             n_cuts, tally.branches = cut.n_valid, 2
             tally.weights[0], tally.weights[1] = cut.low_weight, totals.weight - cut.low_weight
@@ -130,7 +129,7 @@ cdef class Scorer:
         else:
             tally = self.grouper.split(view, &self.members, totals, options.branching, options.least_weight)
             if tally == NULL:
-                return score
+                return
             score.merit = merit_of(totals, tally)
 
         if tabled:
@@ -143,12 +142,13 @@ cdef class Scorer:
             if options.penalise_cuts and n_cuts > 1:
                 score.gain -= log2(n_cuts) / self.node.weight
             if score.gain <= MERIT_SLACK and not view.nominal:
-                return score
-            score.merit = merit_from_gain(
-                options.criterion, score.gain, tally.weights, tally.branches, unknown, self.node.weight
-            )
+                return
+            score.merit = score.gain
+            if options.criterion != INFORMATION_GAIN:
+                score.merit = merit_from_gain(
+                    options.criterion, score.gain, tally.weights, tally.branches, unknown, self.node.weight
+                )
         score.valid = True
-        return score
 
     cdef double least_side(self, const Column* view, const Totals* totals) noexcept nogil:
         """C4.5 asks a tenth of the weight per class of each side of a numeric cut, up to 25."""

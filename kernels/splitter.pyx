@@ -72,7 +72,7 @@ cdef class Splitter:
                     break
                 j = i + draw_below(&self.random, count - i)
                 chosen, self.order[j] = self.order[j], self.order[i]
-            self.scores[chosen] = self.scorer.score(portion.segments + chosen)
+            self.scorer.score(portion.segments + chosen, self.scores + chosen)
             useful += self.scores[chosen].valid and self.scores[chosen].merit > MERIT_SLACK
             if i % 64 == 63 or portion.rows.count > 4096:
                 self.budget.spend(self.scorer.take_work())
@@ -96,7 +96,7 @@ cdef class Splitter:
     cdef int write_test(self, const Portion* portion, Tree tree, Split* split) except -1 nogil:
         cdef const Segment* segment = portion.segments + split.segment
         cdef const Column* column = self.table.columns + segment.column
-        cdef const Score* score = self.scores + split.segment
+        cdef Score* score = self.scores + split.segment
         cdef Test* test = &split.test
         cdef int i, branching = self.scorer.options.branching
         test.column, test.n_branches, test.has_missing_branch, test.threshold = segment.column, 2, False, 0
@@ -111,7 +111,7 @@ cdef class Splitter:
             for i in range(column.n_values):
                 self.routes[i] = i
         else:
-            self.scorer.score(segment)  # the grouper remembers only its latest column
+            self.scorer.score(segment, score)  # the grouper remembers only its latest column
             for i in range(column.n_values):
                 self.routes[i] = 1 if branching == ONE_AGAINST_REST else UNKNOWN
             for i in range(self.scorer.grouper.by_value.branches):
