@@ -81,9 +81,9 @@ def read_literal(token: str) -> Literal | None:
 
 
 def spell_literal(value: Literal) -> str:
-    if isinstance(value, float):
-        return repr(value).removesuffix(".0")
-    return json.dumps(value, ensure_ascii=False)
+    if isinstance(value, str):
+        return json.dumps(value, ensure_ascii=False)
+    return repr(value).removesuffix(".0").lower()
 
 
 def parse(sentence: str) -> Phrase:

@@ -62,7 +62,7 @@ class Search:
                 raise SynthError(self._why_nothing())
             self.log.phase = "refitting"
             # A little over the limit is better than a model of fewer rows.
-            refitted = evaluator.refit(winner.candidate, limits.deadline + 0.05 * (limits.seconds or 0) + 0.1)
+            refitted = evaluator.refit(winner.candidate, limits.deadline + 0.05 * (limits.seconds or 0) + 0.5)
         if refitted is None:
             message = "No time was left to refit the winner on all rows, so its model comes from one split."
             warnings.warn(message, SynthWarning, stacklevel=3)

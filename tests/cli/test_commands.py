@@ -1,0 +1,104 @@
+import io
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from synth import load_model
+
+
+def test_evolve_saves_and_prints_an_algorithm_and_its_model(synth):
+    printed = synth("evolve", "wine.csv", "--grammar", "tree", "--evaluations", 60, "--out", "out").out
+    learner = load_model("out/model.json")
+    assert Path("out/algorithm.txt").read_text() == learner.algorithm_ + "\n"
+    assert learner.describe() in printed and "The search's own" in printed
+    assert learner.describe() in synth("show", "out").out
+
+
+def test_evolve_gives_one_json_object_whatever_the_threads(synth):
+    runs = [json.loads(synth("evolve", "wine.csv", "--evaluations", 50, "--jobs", n, "--json").out) for n in (1, 2)]
+    assert runs[0]["algorithm"] == runs[1]["algorithm"] and runs[0]["evaluations"] <= 50 and runs[0]["seconds"] > 0
+    assert Path("run/model.json").read_text() == Path("run-2/model.json").read_text()
+
+
+def test_evolve_shows_progress_on_stderr(synth):
+    progress = synth("evolve", "wine.csv", "--time", "1.5s", "--json").err
+    assert "s left" in progress and "a second" in progress and "best" in progress
+
+
+def test_evolve_replaces_a_run_only_when_forced(synth):
+    synth("evolve", "wine.csv", "--evaluations", 10, "--out", "out")
+    Path("out/notes.txt").write_text("mine")
+    assert "--force" in synth("evolve", "wine.csv", "--evaluations", 10, "--out", "out", code=2).err
+    synth("evolve", "wine.csv", "wine.csv", "--evaluations", 20, "--out", "out", "--force")
+    assert not Path("out/model.json").exists() and Path("out/notes.txt").exists()
+    assert load_model("out/models/1-wine.json").algorithm_ == load_model("out/models/2-wine.json").algorithm_
+
+
+def test_predict_finds_columns_by_name(synth):
+    synth("fit", "j48", "wine.csv", "--out", "model.json")
+    wine = pd.read_csv("wine.csv")
+    wine.drop(columns="cultivar").iloc[:, ::-1].assign(extra="x").to_csv("new.csv", index=False)
+    predicted = pd.read_csv(io.StringIO(synth("predict", "model.json", "new.csv", "--proba").out))
+    assert list(predicted) == ["prediction", "p(cultivar_1)", "p(cultivar_2)", "p(cultivar_3)"]
+    assert list(predicted["prediction"]) == list(load_model("model.json").predict(wine.drop(columns="cultivar")))
+    assert (predicted["prediction"] == wine["cultivar"]).mean() > 0.95
+
+
+@pytest.mark.parametrize(
+    ("labels", "written"),
+    [(["01", "1"], None), (["+", "-1"], None), (["None", "True"], None), (["=1+1", "-A1"], ["'=1+1", "'-A1"])],
+)
+def test_labels_are_written_as_they_were_spelt_unless_a_spreadsheet_would_run_them(synth, labels, written):
+    Path("data.csv").write_text("x,y\n" + "".join(f"{x},{labels[x]}\n" for x in (0, 1) * 3))
+    synth("fit", "j48", "data.csv", "--out", "model.json")
+    warned = synth("predict", "model.json", "data.csv", "--out", "out.csv").err
+    assert Path("out.csv").read_text().split()[1:3] == (written or labels)
+    assert ("spreadsheet" in warned) == bool(written)
+
+
+def test_a_drawing_keeps_names_as_text(synth):
+    Path("data.csv").write_text('"a""\\N&lt;",y\n' + "0,no\n1,yes\n" * 3)
+    synth("fit", "j48", "data.csv", "--out", "model.json")
+    drawing = synth("show", "model.json", "--as", "dot").out
+    assert 'n0 [label="a\\"\\\\N&amp;lt;"];' in drawing and 'n0 -> n2 [label="> 0"];' in drawing
+
+
+def test_grammar_count_and_sample(synth):
+    assert synth("grammar", "count", "head_dt").out == "21,319,200\n"
+    assert json.loads(synth("grammar", "count", "head_dt", "--json").out) == {"count": 21319200}
+    sentences = synth("grammar", "sample", "tree", "-n", 3).out.splitlines()
+    assert len(sentences) == 3
+    synth("fit", sentences[0], "wine.csv", "--out", "model.json")
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("fit tree(criterion=ginni) wine.csv --out m.json", "column 16: unknown criterion 'ginni'"),
+        ("fit j48 wine.csv --target cultivor --out m.json", "Did you mean 'cultivar'"),
+        ("fit j48 absent.csv --out m.json", "absent.csv"),
+        ("fit j48 ragged.csv --out m.json", "line 3"),
+        ("fit j48 wine.csv --out wine.csv", "would overwrite"),
+        ("fit j48 wine.csv --out absent/m.json", "Cannot write absent/m.json"),
+        ("evolve wine.csv --grammar bad.lark", "bad.lark, line 2: unknown algorithm 'j49'"),
+        ("evolve wine.csv --time soon", "--time takes a positive duration"),
+        ("evolve wine.csv --out wine.csv", "Cannot make the folder"),
+        ("grammar count absent.lark", "absent.lark: No such file"),
+        ("show wine.csv", "wine.csv is not a saved model"),
+    ],
+)
+def test_a_mistake_exits_with_2_and_one_message(synth, command, message):
+    Path("bad.lark").write_text('start: "j48"\n  | "j49"\n')
+    Path("ragged.csv").write_text("a,b,y\n1,2,x\n1,z\n3,4,x\n5,6,z\n")
+    printed = synth(*command.split(), code=2)
+    assert message in printed.err and printed.err.count("Error:") == 1 and not printed.out
+    assert not Path("m.json").exists() and not Path("run").exists()
+
+
+def test_help_imports_nothing_heavy():
+    code = "import sys, synth.cli; print({'numpy', 'pandas', 'sklearn', 'lark'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -1,0 +1,45 @@
+import numpy as np
+import pytest
+from sklearn import metrics
+
+from synth.data.measures import METRICS
+
+
+def gmean(y, shares, weights):
+    tables = metrics.multilabel_confusion_matrix(y, shares.argmax(1), sample_weight=weights)
+    frequency = tables[:, 1].sum(1) / weights.sum()
+    sensitivity, specificity = tables[:, 1, 1] / tables[:, 1].sum(1), tables[:, 0, 0] / tables[:, 0].sum(1)
+    return np.sqrt((frequency @ sensitivity) * (frequency @ specificity))
+
+
+ORACLES = {
+    "f1_weighted": lambda y, p, w: metrics.f1_score(y, p.argmax(1), average="weighted", sample_weight=w),
+    "accuracy": lambda y, p, w: metrics.accuracy_score(y, p.argmax(1), sample_weight=w),
+    "balanced_accuracy": lambda y, p, w: metrics.balanced_accuracy_score(y, p.argmax(1), sample_weight=w),
+    "roc_auc": lambda y, p, w: metrics.roc_auc_score(y, p, multi_class="ovr", average="weighted", sample_weight=w),
+    "log_loss": lambda y, p, w: -metrics.log_loss(y, p, sample_weight=w),
+    "gmean": gmean,
+}
+
+
+def score(name, y, shares, weights):
+    return METRICS[name].score(METRICS[name].gather(shares, y, weights))
+
+
+@pytest.mark.parametrize("name", METRICS)
+def test_a_measure_agrees_with_scikit_learn(name):
+    random = np.random.default_rng(0)
+    for _ in range(10):
+        y, weights = random.integers(4, size=60), random.uniform(0.1, 2, 60)
+        shares = random.dirichlet(np.ones(4), 8)[random.integers(8, size=60)]
+        assert score(name, y, shares, weights) == pytest.approx(ORACLES[name](y, shares, weights))
+
+
+def test_the_majority_vote_has_the_studys_gmean():
+    y = np.repeat([0, 1], [602, 398])
+    assert score("gmean", y, np.tile([1.0, 0], (1000, 1)), np.ones(1000)) == pytest.approx(0.489, abs=5e-4)
+
+
+def test_a_fold_of_one_class_has_no_specificity_and_no_area():
+    y, shares = np.zeros(3, dtype=int), np.tile([1.0, 0], (3, 1))
+    assert (score("gmean", y, shares, np.ones(3)), score("roc_auc", y, shares, np.ones(3))) == (0, 0.5)

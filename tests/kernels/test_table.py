@@ -1,0 +1,45 @@
+import numpy as np
+import pytest
+from scipy import sparse
+
+from synth.data.dataset import encode
+from synth.kernels.matrix import Matrix
+from synth.kernels.table import Table
+from tests.generated import mixed_data
+
+
+def columns(random, n_rows):
+    yield random.normal(size=n_rows)
+    yield random.poisson(0.2, n_rows)
+    yield 7 - random.poisson(0.3, n_rows)
+    yield random.choice([-1e300, -2.5, -0.0, 0.0, 5e-324, 1e15, 1e15 + 1], n_rows)
+    yield np.where(random.random(n_rows) < 0.7, np.nan, random.integers(-1, 2, n_rows))
+    yield np.full(n_rows, np.nan)
+    yield np.zeros(n_rows)
+
+
+@pytest.mark.parametrize("layout", [np.asarray, sparse.csr_array])
+@pytest.mark.parametrize("n_rows", [1, 2, 40, 700])
+def test_a_column_is_its_commonest_value_and_its_other_entries_in_order(layout, n_rows):
+    cells = np.column_stack(list(columns(np.random.default_rng(n_rows), n_rows)))
+    table = Table(Matrix(layout(cells)), np.full(7, -1, dtype=np.intc), np.zeros(n_rows, dtype=np.intc), 1)
+    for j, column in enumerate(cells.T):
+        common, entries = table.decode(j)
+        assert all((column == common).sum() >= (column == value).sum() for value in column)
+        others = [(row, None if np.isnan(value) else value) for row, value in enumerate(column) if value != common]
+        assert entries == sorted(others, key=lambda entry: np.inf if entry[1] is None else entry[1])
+
+
+def test_a_huge_sparse_matrix_stays_sparse():
+    cells = sparse.csr_array((np.ones(3), ([0, 1, 299_999], [5, 5, 199_999])), shape=(300_000, 200_000))
+    assert encode(cells, np.arange(300_000) % 2).sample.table.n_entries == 3
+
+
+@pytest.mark.parametrize("share", [0.1, 0.333, 0.5])
+def test_a_holdout_takes_its_share_of_each_class_and_leaves_each_a_row(share):
+    X, y = mixed_data(0, 200, n_classes=4)
+    sample = encode(X, ["single", *y[1:]]).sample
+    kept, held = sample.hold_out(share, 1)
+    assert sorted([*kept.rows, *held.rows]) == list(range(200)) and 0 in kept.rows
+    assert np.abs(np.bincount(held.labels, minlength=5) - share * np.bincount(sample.labels)).max() <= 1
+    assert list(held.rows) == list(sample.hold_out(share, 1)[1].rows) != list(sample.hold_out(share, 2)[1].rows)
