@@ -12,7 +12,7 @@ cdef class Budget:
     cdef readonly int64_t work
     cdef int64_t work_limit
     cdef int64_t next_poll
-    cdef double deadline
+    cdef readonly double deadline
     cdef Flag cancel
 
     cdef int poll(self) except -1 nogil

@@ -42,3 +42,7 @@ cdef class Budget:
     def charge(self, int64_t work):
         """Count work that was done outside the kernels, or whose result came from a cache."""
         self.spend(work)
+
+    def check(self):
+        """Raise now if the fit must stop."""
+        self.poll()

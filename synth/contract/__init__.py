@@ -2,5 +2,6 @@
 
 from synth.contract.algorithm import Algorithm, Model
 from synth.contract.context import Cache, Context
+from synth.contract.vote import Vote, VoteModel
 
-__all__ = ["Algorithm", "Cache", "Context", "Model"]
+__all__ = ["Algorithm", "Cache", "Context", "Model", "Vote", "VoteModel"]

@@ -17,7 +17,7 @@ class Strategy(ABC):
 
     @abstractmethod
     def propose(self, most: int) -> Iterator[Derivation]:
-        """As many proposals as it can make before it needs their scores. `most` is at least a generation.
+        """As many proposals as it can make before it needs their scores, and no more than `most`.
 
         They are made on demand, so that one thread can breed while the others fit.
         """
@@ -25,3 +25,7 @@ class Strategy(ABC):
     @abstractmethod
     def tell(self, scores: Sequence[float]) -> None:
         """The scores of the latest proposals, in order. Higher is better, and a failure is minus infinity."""
+
+    @abstractmethod
+    def adopt(self, derivation: Derivation, score: float) -> None:
+        """Learn of a sentence that was scored elsewhere, or of a better estimate for one. It precedes a `tell`."""

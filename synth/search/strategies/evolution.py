@@ -9,7 +9,7 @@ from synth.language.derivation import Derivation
 from synth.language.grammar import Grammar
 from synth.search.strategies.base import GENERATION, Strategy
 
-ELITE = 5
+ELITE = 0.05
 CROSSOVER = 0.95
 MUTATION = 0.05
 _RETRIES = 3
@@ -22,12 +22,16 @@ class Evolution(Strategy, Generic[G]):
         super().__init__(grammar, random)
         self._ranked: list[G] = []
         self._brood: list[G] = []
+        self._adopted: list[tuple[float, G]] = []
 
     @abstractmethod
     def create(self) -> G: ...
 
     @abstractmethod
     def express(self, genome: G) -> Derivation: ...
+
+    @abstractmethod
+    def encode(self, derivation: Derivation) -> G: ...
 
     @abstractmethod
     def cross(self, first: G, second: G) -> G: ...
@@ -43,8 +47,9 @@ class Evolution(Strategy, Generic[G]):
     def propose(self, most: int) -> Iterator[Derivation]:
         self._brood = []
         sentences: set[str] = set()
-        for place in range(GENERATION):
-            genome = self._breed(place)
+        size = min(most, GENERATION)
+        for place in range(size):
+            genome = self._ranked[place] if place < min(ELITE * size, len(self._ranked)) else self._breed()
             # A copy of a sibling would teach nothing, and without this a population is soon all copies.
             for _ in range(_RETRIES):
                 if self.express(genome).text not in sentences:
@@ -55,13 +60,16 @@ class Evolution(Strategy, Generic[G]):
             yield self.express(genome)
 
     def tell(self, scores: Sequence[float]) -> None:
-        self._ranked = [self._brood[at] for at in sorted(range(len(scores)), key=lambda at: -scores[at])]
+        scored = [*self._adopted, *zip(scores, self._brood, strict=False)]
+        self._ranked = [genome for _, genome in sorted(scored, key=lambda pair: -pair[0])]
+        self._adopted = []
 
-    def _breed(self, place: int) -> G:
+    def adopt(self, derivation: Derivation, score: float) -> None:
+        self._adopted.append((score, self.encode(derivation)))
+
+    def _breed(self) -> G:
         if not self._ranked:
             return self.create()
-        if place < min(ELITE, len(self._ranked)):
-            return self._ranked[place]
         genome = self._tournament()
         if self.random.random() < CROSSOVER:
             genome = self.cross(genome, self._tournament())

@@ -37,6 +37,15 @@ class GeneticAlgorithm(Evolution[Genome]):
             genome.derivation = self._decode(genome, self.grammar.start, self.grammar.most_depth, Counter())
         return genome.derivation
 
+    def encode(self, derivation: Derivation) -> Genome:
+        genes: dict[Locus, Choice] = {}
+        uses: Counter[Rule] = Counter()
+        for _, node in derivation.walk():
+            if len(node.rule.alternatives) != 1:
+                genes[self._positions[node.rule], uses[node.rule]] = node.choice
+                uses[node.rule] += 1
+        return Genome(genes, derivation, list(genes))
+
     def _decode(self, genome: Genome, rule: Rule, depth: int, uses: Counter[Rule]) -> Derivation:
         choice: Choice | None
         if len(rule.alternatives) == 1:

@@ -26,6 +26,9 @@ class GeneticProgramming(Evolution[Derivation]):
     def express(self, genome: Derivation) -> Derivation:
         return genome
 
+    def encode(self, derivation: Derivation) -> Derivation:
+        return derivation
+
     def cross(self, first: Derivation, second: Derivation) -> Derivation:
         """Graft one of the second's subtrees where the first has a different one under the same rule."""
         donors: dict[object, list[Derivation]] = {}

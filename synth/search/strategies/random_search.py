@@ -12,3 +12,6 @@ class RandomSearch(Strategy):
 
     def tell(self, scores: Sequence[float]) -> None:
         """Scores change nothing."""
+
+    def adopt(self, derivation: Derivation, score: float) -> None:
+        """Nor do other sentences."""
