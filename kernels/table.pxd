@@ -30,6 +30,7 @@ cdef struct Column:
 @cython.final
 cdef class Table:
     cdef readonly Matrix matrix
+    cdef readonly object categories
     cdef readonly int n_rows, n_columns, n_classes
     cdef readonly int most_categories
     cdef readonly int64_t n_entries

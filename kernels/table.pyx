@@ -14,6 +14,8 @@ from synth.kernels.memory cimport Pool
 from synth.kernels.numerics cimport n_log_n
 from synth.kernels.sorting cimport Keyed, sort_keyed
 
+import numpy as np
+
 
 cdef struct Transposed:
     int64_t* starts
@@ -69,7 +71,7 @@ cdef class Table:
             raise ValueError("the matrix, its columns and its labels differ in size")
         cdef Pool scratch = Pool()
         self.pool = Pool()
-        self.matrix = matrix
+        self.matrix, self.categories = matrix, np.array(categories)
         self.n_rows, self.n_columns, self.n_classes = matrix.n_rows, matrix.n_columns, n_classes
         with nogil:
             self.labels = <int*>self.pool.take(self.n_rows, sizeof(int))

@@ -40,11 +40,11 @@ def encode(
     columns = infer_columns(features)
     has_names = isinstance(features, pd.DataFrame) and all(isinstance(name, str) for name in features.columns)
     target = labels.name if isinstance(labels, pd.Series) and isinstance(labels.name, str) else "class"
-    sizes = np.array([-1 if c.categories is None else len(c.categories) for c in columns], dtype=np.intc)
-    table = Table(to_matrix(features, columns), sizes, codes, len(classes))
+    schema = Schema(columns, tuple(classes), target, has_names)
+    table = Table(to_matrix(features, columns), schema.category_counts(), codes, len(classes))
     rows = np.flatnonzero(row_weights).astype(np.intc)
     return Dataset(
-        Schema(columns, tuple(classes), target, has_names),
+        schema,
         Sample(table, rows, row_weights[rows]),
         None if groups is None else pd.factorize(np.asarray(groups)[rows], use_na_sentinel=False)[0],
     )

@@ -1,6 +1,8 @@
 """The names that a model's numbers stand for."""
 
 import attrs
+import numpy as np
+from numpy.typing import NDArray
 
 Label = bool | int | float | str
 
@@ -20,3 +22,7 @@ class Schema:
     target: str = "class"
     has_names: bool = True
     """False if the columns came from an array, and their names are made up."""
+
+    def category_counts(self) -> NDArray[np.intc]:
+        """-1 for a numeric column."""
+        return np.array([-1 if c.categories is None else len(c.categories) for c in self.columns], dtype=np.intc)

@@ -25,6 +25,7 @@ from tests.generated import fit, mixed_data, probabilities, sampled_sentences
 # The widest grammar: the published one that it widens, and its classics.
 FAMILIES = {
     "tree": ("head_dt", ["j48", "cart", "rep_tree", "random_tree", "decision_stump"]),
+    "linear": ("linear", ["logistic", "balanced_logistic", "text_logistic", "sparse_logistic"]),
 }
 
 every_family = pytest.mark.parametrize("grammar", FAMILIES)
@@ -60,7 +61,7 @@ def test_the_wide_grammar_holds_the_published_one_and_the_classics(grammar):
         assert compile_sentence(derivation.text, Algorithm) == algorithm
 
 
-@pytest.mark.parametrize("grammar", [*FAMILIES, *(published for published, _ in FAMILIES.values())])
+@pytest.mark.parametrize("grammar", sorted({*FAMILIES, *(published for published, _ in FAMILIES.values())}))
 def test_2000_sampled_algorithms_fit_and_predict(grammar):
     samples = []
     for seed in range(10):

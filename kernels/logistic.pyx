@@ -1,0 +1,168 @@
+"""Multinomial logistic regression with an elastic-net penalty.
+
+Coefficients have a row for each feature, then one of intercepts, and a column for each class. Two classes
+need only one column: the second's score against the first's.
+"""
+
+cimport cython
+from libc.math cimport exp, log
+from libc.stdint cimport int64_t
+from libc.string cimport memcpy, memset
+
+from synth.kernels.budget cimport Budget
+from synth.kernels.features cimport Features
+from synth.kernels.matrix cimport Matrix
+from synth.kernels.memory cimport Pool
+from synth.kernels.minimiser cimport Objective, minimise
+from synth.kernels.sample cimport Sample
+
+import numpy as np
+
+
+cdef struct Vector:
+    int count
+    const int* places
+    const double* values
+
+
+cdef inline void score(Vector row, const double* weights, size_t width, double* scores) noexcept nogil:
+    """Add the row's terms to the scores."""
+    cdef const double* a
+    cdef const double* b
+    cdef double first = 0, second = 0
+    cdef size_t j
+    cdef int i
+    # Two features at a time halve the traffic through the scores.
+    for i in range(0, row.count - 1, 2):
+        a, b = weights + row.places[i] * width, weights + row.places[i + 1] * width
+        if width == 1:
+            first += row.values[i] * a[0]
+            second += row.values[i + 1] * b[0]
+        else:
+            first, second = row.values[i], row.values[i + 1]
+            for j in range(width):
+                scores[j] += first * a[j] + second * b[j]
+    if width == 1:
+        scores[0] += first + second
+    if row.count % 2:
+        for j in range(width):
+            scores[j] += row.values[row.count - 1] * weights[row.places[row.count - 1] * width + j]
+
+
+cdef inline double normalise(double* scores, int classes) noexcept nogil:
+    """Turn scores into probabilities, and return the logarithm of their divisor."""
+    cdef double total = 0, top = scores[0]
+    cdef int j
+    for j in range(1, classes):
+        top = max(top, scores[j])
+    for j in range(classes):
+        scores[j] = exp(scores[j] - top)
+        total += scores[j]
+    for j in range(classes):
+        scores[j] /= total
+    return top + log(total)
+
+
+@cython.final
+cdef class Loss(Objective):
+    """Its intercepts belong to centred features. That decouples them, and the rows can still stay sparse."""
+
+    cdef Sample sample
+    cdef Budget budget
+    cdef const double[::1] values, means
+    cdef const int[::1] places
+    cdef const int64_t[::1] starts
+    cdef double ridge
+    cdef size_t width
+    cdef double* intercepts
+    cdef double* scores
+
+    cdef void uncentre(self, const double* point) noexcept nogil:
+        cdef size_t i, j
+        memcpy(self.intercepts, point + self.n_penalised, self.width * sizeof(double))
+        for i in range(<size_t>self.means.shape[0]):
+            for j in range(self.width):
+                self.intercepts[j] -= self.means[i] * point[i * self.width + j]
+
+    cdef double evaluate(self, const double* point, double* gradient) except? -1 nogil:
+        cdef size_t j, at, width = self.width
+        cdef int i, k, label, classes = self.sample.table.n_classes
+        cdef double* free = self.scores + classes - width
+        cdef double* sums = gradient + self.n_penalised
+        cdef double* target
+        cdef double weight, value, loss = 0, squares = 0
+        cdef Vector row
+        self.uncentre(point)
+        memset(gradient, 0, self.size * sizeof(double))
+        for i in range(self.sample.members.count):
+            row.count = <int>(self.starts[i + 1] - self.starts[i])
+            row.places, row.values = &self.places[self.starts[i]], &self.values[self.starts[i]]
+            label, weight = self.sample.table.labels[self.sample.members.rows[i]], self.sample.members.weights[i]
+            self.scores[0] = 0
+            memcpy(free, self.intercepts, width * sizeof(double))
+            score(row, point, width, free)
+            loss -= weight * self.scores[label]
+            loss += weight * normalise(self.scores, classes)
+            self.scores[label] -= 1
+            for j in range(width):
+                free[j] *= weight
+                sums[j] += free[j]
+            if width == 1:
+                value = free[0]
+                for k in range(row.count):
+                    gradient[row.places[k]] += value * row.values[k]
+            else:
+                for k in range(row.count):
+                    target, value = gradient + row.places[k] * width, row.values[k]
+                    for j in range(width):
+                        target[j] += value * free[j]
+            self.budget.spend(20 + 6 * classes + row.count * (3 + width) // 3)
+        for at in range(<size_t>self.means.shape[0]):
+            value = 0
+            for j in range(width):
+                gradient[at * width + j] += self.ridge * point[at * width + j] - self.means[at] * sums[j]
+                value += point[at * width + j] * point[at * width + j]
+            squares += value
+        return loss + self.ridge / 2 * squares
+
+
+def fit(Sample sample, design, means, variances, double ridge, double lasso, double tolerance, Budget budget):
+    """Minimise the weighted log loss, plus ridge / 2 times the squared weights, plus lasso times their sizes."""
+    cdef int classes = sample.table.n_classes, width = 1 if classes == 2 else classes
+    coefficients = np.zeros((len(means) + 1, width))
+    # Rows that are already fitted well add little curvature, so the bound of a quarter is far too high.
+    step_scales = np.repeat(1 / (ridge + lasso + 0.02 * sample.weights.sum() * np.append(variances, 1)), width)
+    cdef double[:, ::1] point = coefficients
+    cdef double[::1] scales = step_scales
+    cdef Pool pool = Pool()
+    cdef Loss loss = Loss()
+    loss.sample, loss.budget, loss.means, loss.ridge, loss.lasso = sample, budget, means, ridge, lasso
+    loss.values, loss.places, loss.starts = design
+    loss.width, loss.size, loss.n_penalised = width, coefficients.size, coefficients.size - width
+    loss.step_scales = &scales[0]
+    loss.intercepts = <double*>pool.take(2 * classes, sizeof(double))
+    loss.scores = loss.intercepts + classes
+    minimise(loss, &point[0, 0], tolerance, 200, budget)
+    loss.uncentre(&point[0, 0])
+    memcpy(&point[len(means), 0], loss.intercepts, width * sizeof(double))
+    return coefficients
+
+
+def predict(Features features, const double[:, ::1] coefficients, int classes, Matrix matrix, const int[::1] rows,
+            Budget budget):
+    probabilities = np.zeros((rows.shape[0], classes))
+    cdef double[:, ::1] out = probabilities
+    cdef Pool pool = Pool()
+    cdef int* places = <int*>pool.take(features.count + 1, sizeof(int))
+    cdef double* values = <double*>pool.take(features.count + 1, sizeof(double))
+    cdef int i, width = coefficients.shape[1]
+    cdef Vector row
+    row.places, row.values = places, values
+    with nogil:
+        for i in range(rows.shape[0]):
+            row.count = features.encode(matrix, rows[i], places, values)
+            memcpy(&out[i, classes - width], &coefficients[features.count, 0], width * sizeof(double))
+            score(row, &coefficients[0, 0], width, &out[i, classes - width])
+            normalise(&out[i, 0], classes)
+            budget.spend(20 + 6 * classes + row.count * (20 + width) // 4)
+    return probabilities

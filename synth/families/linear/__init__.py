@@ -1,0 +1,5 @@
+"""Regularised logistic regression, sparse or dense."""
+
+from synth.families.linear import classics
+
+__all__ = ["classics"]

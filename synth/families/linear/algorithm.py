@@ -1,0 +1,41 @@
+"""The linear algorithm."""
+
+from typing import Any
+
+from synth.contract import Algorithm, Context
+from synth.data.schema import Schema
+from synth.families.linear.design import design_for
+from synth.families.linear.model import LinearModel, read_model
+from synth.families.linear.scaling import FeatureScaling, Standard
+from synth.families.preparation import AllColumns, ClassWeights, NoClassWeights, Selection, prepare
+from synth.kernels import logistic
+from synth.kernels.sample import Sample
+from synth.language.components import bounded, component
+
+
+@component
+class LogisticRegression(Algorithm):
+    """Logistic regression with a penalty of 1 / `c`, of which `l1_share` is a lasso and the rest a ridge.
+
+    The fit ends when two steps gain less than the share `tolerance` of the objective, or after 200 steps.
+    """
+
+    scaling: FeatureScaling = Standard()
+    c: float = bounded(default=1.0, low=1e-9, high=1e9)
+    l1_share: float = bounded(default=0.0, low=0, high=1)
+    tolerance: float = bounded(default=0.001, low=0, high=1)
+    class_weights: ClassWeights = NoClassWeights()
+    select: Selection = AllColumns()
+
+    def fit(self, sample: Sample, context: Context) -> LinearModel:
+        sample = prepare(sample, self.class_weights, self.select, context)
+        design = context.shared((self.scaling, sample.key), lambda: design_for(sample, self.scaling, context.budget))
+        mean, deviation, *_ = design.summary
+        ridge, lasso = (1 - self.l1_share) / self.c, self.l1_share / self.c
+        coefficients = logistic.fit(
+            sample, design.rows, mean, deviation**2, ridge, lasso, self.tolerance, context.budget
+        )
+        return LinearModel(design.encoding, coefficients, deviation, sample.table.n_classes)
+
+    def restore(self, record: dict[str, Any], schema: Schema) -> LinearModel:
+        return read_model(record, schema, self.scaling)

@@ -1,0 +1,60 @@
+"""How columns become the features of a linear model. The penalty treats features alike, so their scale matters."""
+
+from abc import ABC, abstractmethod
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from synth.language.components import Component, component
+
+Floats = NDArray[np.float64]
+
+
+class Summary(NamedTuple):
+    """Of each feature, over the training rows where it is known."""
+
+    mean: Floats
+    deviation: Floats
+    largest: Floats
+    nonzero_share: Floats
+
+
+class FeatureScaling(Component, ABC):
+    unit_rows: ClassVar[bool] = False
+    log: bool
+
+    @abstractmethod
+    def factors(self, summary: Summary, is_numeric: NDArray[np.bool_]) -> Floats:
+        """For features that are not constant."""
+
+
+@component
+class Standard(FeatureScaling):
+    """Divide a numeric column by its standard deviation; `log` first takes log(1 + |x|), keeping the sign."""
+
+    log: bool = False
+
+    def factors(self, summary: Summary, is_numeric: NDArray[np.bool_]) -> Floats:
+        return np.where(is_numeric, 1 / summary.deviation, 1)
+
+
+@component
+class MaxAbs(FeatureScaling):
+    """Divide a column by its largest size; `log` first takes log(1 + |x|), keeping the sign."""
+
+    log: bool = False
+
+    def factors(self, summary: Summary, is_numeric: NDArray[np.bool_]) -> Floats:
+        return 1 / summary.largest
+
+
+@component
+class TfIdf(FeatureScaling):
+    """Multiply a column by 1 - ln(share of rows where it is not 0), then bring each row to length 1."""
+
+    unit_rows = True
+    log: bool = True
+
+    def factors(self, summary: Summary, is_numeric: NDArray[np.bool_]) -> Floats:
+        return 1 - np.log(summary.nonzero_share)
