@@ -1,7 +1,7 @@
 """The average of several algorithms. It belongs to no family, since a search builds one from its finalists."""
 
-import textwrap
 from collections import Counter
+from textwrap import indent
 from typing import Any
 
 import attrs
@@ -32,7 +32,7 @@ class VoteModel(Model):
 
     def describe(self, schema: Schema) -> str:
         parts = [
-            f"Model {number}, with {votes} of {sum(self.votes)} votes:\n{textwrap.indent(member.describe(schema), '  ')}"
+            f"Model {number}, with {votes} of {sum(self.votes)} votes:\n{indent(member.describe(schema), '  ')}"
             for number, (member, votes) in enumerate(zip(self.members, self.votes, strict=True), 1)
         ]
         return "\n\n".join(["The average of these models' probabilities", *parts])
