@@ -21,3 +21,6 @@ def predict(
     rows: NDArray[np.intc],
     budget: Budget,
 ) -> NDArray[np.float64]: ...
+def arrivals(
+    tree: Tree, strategy: MissingPredict, matrix: Matrix, rows: NDArray[np.intc], budget: Budget
+) -> list[tuple[NDArray[np.intp], NDArray[np.float64]]]: ...

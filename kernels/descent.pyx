@@ -9,6 +9,8 @@ from synth.kernels.memory cimport Pool
 from synth.kernels.numerics cimport NO_WEIGHT
 from synth.kernels.tree cimport LEAF, UNKNOWN, Node, Tree
 
+from itertools import pairwise
+
 import numpy as np
 
 
@@ -105,3 +107,29 @@ def predict(
                         out[i, j] += visit.share * leaves[visit.node, j]
             budget.spend(10 * count + tree.n_classes)
     return probabilities
+
+
+def arrivals(Tree tree, MissingPredict strategy, Matrix matrix, const int[::1] rows, Budget budget):
+    """For each node, the positions in `rows` of those that reach it, in order, and the share of each that does."""
+    cdef Walker walker = Walker(tree, matrix, strategy)
+    cdef Py_ssize_t[::1] ends = np.zeros(tree.n_nodes + 1, dtype=np.intp)
+    cdef const Visit* visit
+    cdef int i, at, count
+    with nogil:
+        for i in range(rows.shape[0]):
+            count = walker.walk(rows[i])
+            for at in range(count):
+                ends[walker.visits[at].node + 1] += 1
+            budget.spend(20 * count)  # for both walks
+    starts = np.cumsum(ends)
+    positions, shares = np.empty(starts[tree.n_nodes], dtype=np.intp), np.empty(starts[tree.n_nodes])
+    cdef Py_ssize_t[::1] position_view = positions
+    cdef double[::1] share_view = shares
+    ends = starts.copy()
+    with nogil:
+        for i in range(rows.shape[0]):
+            for at in range(walker.walk(rows[i])):
+                visit = walker.visits + at
+                position_view[ends[visit.node]], share_view[ends[visit.node]] = i, visit.share
+                ends[visit.node] += 1
+    return [(positions[start:end], shares[start:end]) for start, end in pairwise(starts.tolist())]

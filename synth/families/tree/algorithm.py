@@ -2,15 +2,16 @@
 
 from typing import Any
 
-from synth.contract import Algorithm, Context
+from synth.contract import Algorithm, Context, Model
 from synth.data.schema import Schema
 from synth.families.preparation import AllColumns, ClassWeights, NoClassWeights, Selection, prepare
 from synth.families.tree.criteria import Criterion, GainRatio
 from synth.families.tree.leaves import Frequency, Leaves
 from synth.families.tree.missing import Discount, MissingPredict, MissingScore, MissingTrain, Mix, Spread
 from synth.families.tree.model import TreeModel
+from synth.families.tree.node_models import Descent
 from synth.families.tree.pruning import Grown, NoPruning, Prune
-from synth.families.tree.records import read_tree
+from synth.families.tree.records import leaf_positions, read_models, read_tree
 from synth.families.tree.splits import (
     AllAttributes,
     Attributes,
@@ -20,8 +21,8 @@ from synth.families.tree.splits import (
     Multiway,
     NumericCuts,
 )
-from synth.families.tree.stops import DEFAULT_LEAST_ROWS, Pure, Stop
-from synth.kernels import growth, pruning
+from synth.families.tree.stops import DEFAULT_LEAST_ROWS, AnyOf, Limits, MaxLeaves, Pure, Stop
+from synth.kernels import growth, holdout_pruning, pruning
 from synth.kernels.sample import Sample
 from synth.kernels.tree import Tree
 from synth.language.components import component
@@ -50,8 +51,29 @@ class TreeAlgorithm(Algorithm):
             return self.changed(branching=Binary())
         return self
 
+    def limits(self) -> Limits:
+        """Those of the stop, with the leaves' own cap."""
+        if cap := self.leaves.most_leaves:
+            return AnyOf(stops=(self.stop, MaxLeaves(n=cap))).limits()
+        return self.stop.limits()
+
     def fit(self, sample: Sample, context: Context) -> TreeModel:
-        held_out = sample = prepare(sample, self.class_weights, self.select, context)
+        sample = prepare(sample, self.class_weights, self.select, context)
+        tree = self._pruned(sample, context)
+        if learner := self.leaves.learner:
+            descent = Descent(tree, self.missing_predict.code, context.budget)
+            return self._model(tree, learner.fit(descent.parts(sample, leaf_positions(tree)), context))
+        return self._model(tree, {})
+
+    def restore(self, record: dict[str, Any], schema: Schema) -> TreeModel:
+        tree, learner = read_tree(record, schema), self.leaves.learner
+        return self._model(tree, read_models(record, tree, learner.algorithm, schema) if learner else {})
+
+    def _model(self, tree: Tree, models: dict[int, Model]) -> TreeModel:
+        return TreeModel(tree, self.leaves.estimate(tree), self.missing_predict.code, models)
+
+    def _pruned(self, sample: Sample, context: Context) -> Tree:
+        held_out, strategy, budget = sample, self.missing_predict.code, context.budget
         if self.prune.held_out_share:
             sample, held_out = sample.hold_out(self.prune.held_out_share, context.seed)
         if self.prune.held_out_share or self.attributes != AllAttributes():
@@ -60,14 +82,15 @@ class TreeAlgorithm(Algorithm):
             tree = context.shared(self._growth_key(sample), lambda: self._grow(sample, context))
         if self.collapse:
             tree = pruning.collapse(tree)
-        grown = Grown(tree, sample, held_out, self.missing_train.code, self.missing_predict.code, context.budget)
-        return self._model(self.prune.apply(grown))
-
-    def restore(self, record: dict[str, Any], schema: Schema) -> TreeModel:
-        return self._model(read_tree(record, schema))
-
-    def _model(self, tree: Tree) -> TreeModel:
-        return TreeModel(tree, self.leaves.estimate(tree), self.missing_predict.code)
+        models = None
+        if self.prune.held_out_share and (learner := self.leaves.learner):
+            # A lone root has nothing to be compared with.
+            nodes = range(tree.n_nodes if tree.n_nodes > 1 else 0)
+            models = learner.fit(Descent(tree, strategy, budget).parts(sample, nodes), context)
+        tree = self.prune.apply(Grown(tree, sample, held_out, self.missing_train.code, strategy, budget, models))
+        if self.prune.backfits or models is not None:
+            tree = holdout_pruning.backfit(tree, held_out, strategy, budget)
+        return tree
 
     def _growth_key(self, sample: Sample) -> tuple[object, ...]:
         """All that growth depends on. Choices that this table gives no occasion for are left out."""
@@ -75,14 +98,14 @@ class TreeAlgorithm(Algorithm):
         return (
             sample.key,
             self.criterion,
-            self.stop.limits(),
+            self.limits(),
             self.numeric,
             self.branching if table.most_categories > 2 else None,
             (self.missing_score, self.missing_train) if table.has_missing else None,
         )
 
     def _grow(self, sample: Sample, context: Context) -> Tree:
-        limits = self.stop.limits()
+        limits = self.limits()
         return growth.grow(
             sample,
             {

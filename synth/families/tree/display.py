@@ -1,6 +1,6 @@
 """A tree in the data's own names."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from synth.data.schema import Schema
 from synth.families import wording
@@ -31,8 +31,20 @@ def verdict(node: Node, label: int, schema: Schema) -> str:
     return f"{wording.name(schema.classes[label])} ({counts})"
 
 
-def outline(nodes: Sequence[Node], labels: Sequence[int], schema: Schema) -> str:
-    """A line for each branch, indented by depth. `labels` has each node's predicted class."""
+def model_numbers(nodes: Sequence[Node], fitted: Container[int]) -> dict[int, int]:
+    """Number the leaves that hold a model, in the order that the outline has them."""
+    numbers: dict[int, int] = {}
+    stack = [0]
+    while stack:
+        position = stack.pop()
+        if position in fitted:
+            numbers[position] = len(numbers) + 1
+        stack.extend(reversed(nodes[position].children))
+    return numbers
+
+
+def outline(nodes: Sequence[Node], verdicts: Sequence[str], schema: Schema) -> str:
+    """A line for each branch, indented by depth. `verdicts` has what each node would say as a leaf."""
     lines = []
     stack = [(0, -1, "always")]
     while stack:
@@ -40,7 +52,7 @@ def outline(nodes: Sequence[Node], labels: Sequence[int], schema: Schema) -> str
         node = nodes[position]
         line = "|   " * depth + condition
         if not node.children:
-            lines.append(f"{line}: {verdict(node, labels[position], schema)}")
+            lines.append(f"{line}: {verdicts[position]}")
         elif position:
             lines.append(line)
         branches = zip(node.children, conditions(node, schema), strict=True)
@@ -49,11 +61,11 @@ def outline(nodes: Sequence[Node], labels: Sequence[int], schema: Schema) -> str
     return "\n".join([f"Decision tree for {wording.name(schema.target)}, with {leaves}", "", *lines])
 
 
-def drawing(nodes: Sequence[Node], labels: Sequence[int], schema: Schema) -> str:
+def drawing(nodes: Sequence[Node], verdicts: Sequence[str], schema: Schema) -> str:
     lines = []
     for position, node in enumerate(nodes):
         if node.column is None:
-            text = wording.dot_text(verdict(node, labels[position], schema))
+            text = wording.dot_text(verdicts[position])
             lines.append(f"n{position} [shape=box, label={text}];")
             continue
         name = wording.name(schema.columns[node.column].name)

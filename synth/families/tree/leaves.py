@@ -1,14 +1,25 @@
-"""How a node's counts become class probabilities."""
+"""How a leaf predicts: from its counts, or by a model of its own."""
 
 import numpy as np
 from numpy.typing import NDArray
 
+from synth.contract import Algorithm
+from synth.families.tree.node_models import NodeLearner
 from synth.kernels.descent import estimate_leaves
 from synth.kernels.tree import Tree
 from synth.language.components import Component, bounded, component
 
 
 class Leaves(Component):
+    @property
+    def learner(self) -> NodeLearner | None:
+        return None
+
+    @property
+    def most_leaves(self) -> int:
+        """0 means no limit."""
+        return 0
+
     def estimate(self, tree: Tree) -> NDArray[np.float64]:
         return estimate_leaves(tree, 0, 0)
 
@@ -34,3 +45,24 @@ class Shrunk(Leaves):
 
     def estimate(self, tree: Tree) -> NDArray[np.float64]:
         return estimate_leaves(tree, 0, self.m)
+
+
+@component
+class Fitted(Leaves):
+    """Fit a `model` in each impure leaf that weighs `min_rows`, in a tree of at most `max_leaves` (0 for any).
+
+    The other leaves keep their frequencies. The cap holds besides the tree's stop, so that a grammar can keep such
+    trees small whatever stop it draws.
+    """
+
+    model: Algorithm
+    min_rows: int = bounded(default=15, low=1)
+    max_leaves: int = bounded(default=0, low=0)
+
+    @property
+    def learner(self) -> NodeLearner:
+        return NodeLearner(self.model, self.min_rows)
+
+    @property
+    def most_leaves(self) -> int:
+        return self.max_leaves

@@ -1,5 +1,6 @@
 """A fitted tree."""
 
+import textwrap
 from typing import Any
 
 import attrs
@@ -8,8 +9,9 @@ from numpy.typing import NDArray
 
 from synth.contract import Model
 from synth.data.schema import Schema
-from synth.families.tree.display import drawing, outline
-from synth.families.tree.records import list_nodes
+from synth.families import wording
+from synth.families.tree.display import drawing, model_numbers, outline, verdict
+from synth.families.tree.records import Node, list_nodes
 from synth.kernels import descent
 from synth.kernels.budget import Budget
 from synth.kernels.matrix import Matrix
@@ -22,19 +24,45 @@ class TreeModel(Model):
     estimates: NDArray[np.float64]
     """Each node's class probabilities."""
     missing: descent.MissingPredict
+    models: dict[int, Model]
+    """By node, for the leaves that predict by a model instead."""
 
     @property
     def size(self) -> int:
-        return self.tree.n_conditions
+        return self.tree.n_conditions + sum(model.size for model in self.models.values())
 
     def probabilities(self, matrix: Matrix, rows: NDArray[np.intc], budget: Budget) -> NDArray[np.float64]:
-        return descent.predict(self.tree, self.estimates, self.missing, matrix, rows, budget)
+        if not self.models:
+            return descent.predict(self.tree, self.estimates, self.missing, matrix, rows, budget)
+        estimates = self.estimates.copy()
+        estimates[list(self.models)] = 0
+        mixed = descent.predict(self.tree, estimates, self.missing, matrix, rows, budget)
+        arrivals = descent.arrivals(self.tree, self.missing, matrix, rows, budget)
+        for node, model in self.models.items():
+            positions, shares = arrivals[node]
+            if len(positions):
+                mixed[positions] += shares[:, None] * model.probabilities(matrix, rows[positions], budget)
+        return mixed
 
     def describe(self, schema: Schema) -> str:
-        return outline(list_nodes(self.tree), self.estimates.argmax(axis=1).tolist(), schema)
+        nodes = list_nodes(self.tree)
+        parts = [
+            f"Model {number}:\n{textwrap.indent(self.models[node].describe(schema), '  ')}"
+            for node, number in model_numbers(nodes, self.models).items()
+        ]
+        return "\n\n".join([outline(nodes, self._verdicts(nodes, schema), schema), *parts])
 
     def draw(self, schema: Schema) -> str:
-        return drawing(list_nodes(self.tree), self.estimates.argmax(axis=1).tolist(), schema)
+        nodes = list_nodes(self.tree)
+        return drawing(nodes, self._verdicts(nodes, schema), schema)
 
     def to_record(self) -> dict[str, Any]:
-        return {"nodes": self.tree.export()}
+        models = [{"node": node, "model": model.to_record()} for node, model in self.models.items()]
+        return {"nodes": self.tree.export()} | ({"models": models} if models else {})
+
+    def _verdicts(self, nodes: list[Node], schema: Schema) -> list[str]:
+        labels = self.estimates.argmax(axis=1).tolist()
+        verdicts = [verdict(node, label, schema) for node, label in zip(nodes, labels, strict=True)]
+        for node, number in model_numbers(nodes, self.models).items():
+            verdicts[node] = f"Model {number} ({wording.weight(nodes[node].weight)})"
+        return verdicts

@@ -1,7 +1,13 @@
 """The pruning methods."""
 
-import attrs
+from collections.abc import Mapping
 
+import attrs
+import numpy as np
+from numpy.typing import NDArray
+
+from synth.contract import Model
+from synth.families.tree.node_models import Descent
 from synth.kernels import error_pruning, holdout_pruning, pruning
 from synth.kernels.budget import Budget
 from synth.kernels.descent import MissingPredict
@@ -21,9 +27,25 @@ class Grown:
     missing_train: MissingRoute
     missing_predict: MissingPredict
     budget: Budget
+    models: Mapping[int, Model] | None = None
+    """If leaves hold models, and rows are held out: what each node would hold as a leaf."""
+
+    def held_out_errors(self) -> NDArray[np.float64]:
+        return self._errors(self.held_out)
+
+    def training_errors(self) -> NDArray[np.float64]:
+        return holdout_pruning.counted_errors(self.tree) if self.models is None else self._errors(self.sample)
+
+    def _errors(self, sample: Sample) -> NDArray[np.float64]:
+        return Descent(self.tree, self.missing_predict, self.budget).errors(sample, self.models or {})
 
 
 class Prune(Component):
+    @property
+    def backfits(self) -> bool:
+        """Whether the held-out rows are then added to the counts."""
+        return False
+
     @property
     def held_out_share(self) -> float:
         return 0
@@ -48,10 +70,12 @@ class ReducedError(Prune):
     def held_out_share(self) -> float:
         return self.holdout
 
+    @property
+    def backfits(self) -> bool:
+        return self.backfit
+
     def apply(self, grown: Grown) -> Tree:
-        evidence = grown.held_out, grown.missing_predict, grown.budget
-        tree = holdout_pruning.reduced_error(grown.tree, *evidence)
-        return holdout_pruning.backfit(tree, *evidence) if self.backfit else tree
+        return holdout_pruning.reduced_error(grown.tree, grown.held_out_errors())
 
 
 @component
@@ -86,7 +110,8 @@ class CostComplexity(Prune):
         return self.holdout
 
     def apply(self, grown: Grown) -> Tree:
-        return holdout_pruning.cost_complexity(grown.tree, self.se, grown.held_out, grown.missing_predict, grown.budget)
+        errors = grown.training_errors(), grown.held_out_errors()
+        return holdout_pruning.cost_complexity(grown.tree, self.se, *errors, grown.held_out, grown.budget)
 
 
 @component

@@ -6,6 +6,7 @@ from typing import Any
 import attrs
 import cattrs
 
+from synth.contract import Algorithm, Model
 from synth.data.schema import Schema
 from synth.errors import SynthError
 from synth.kernels.tree import Tree
@@ -28,6 +29,21 @@ class Node:
 
 def list_nodes(tree: Tree) -> list[Node]:
     return [Node(**fields) for fields in tree.export()]
+
+
+def leaf_positions(tree: Tree) -> list[int]:
+    return [position for position, node in enumerate(list_nodes(tree)) if not node.children]
+
+
+def read_models(record: dict[str, Any], tree: Tree, algorithm: Algorithm, schema: Schema) -> dict[int, Model]:
+    models, vacant = {}, set(leaf_positions(tree))
+    for entry in record.get("models", []):
+        position = entry["node"]
+        if type(position) is not int or position not in vacant:
+            raise SynthError(f"node {position!r} has a model, but is not a leaf or has one already")
+        vacant.remove(position)
+        models[position] = algorithm.restore(entry["model"], schema)
+    return models
 
 
 def read_tree(record: dict[str, Any], schema: Schema) -> Tree:

@@ -34,6 +34,8 @@ class Node:
     counts: np.ndarray
     test: Test | None = None
     children: list = field(default_factory=list)
+    fitted: np.ndarray | None = None  # its model's probabilities for every row of the table
+    fitted_size: int = 0
 
     @property
     def weight(self):
@@ -77,6 +79,8 @@ class Grower:
         self.algorithm = algorithm
         self.criterion = algorithm.criterion.name
         self.limits = algorithm.stop.limits()
+        if algorithm.leaves.name == "fitted" and (cap := algorithm.leaves.max_leaves):
+            self.limits = self.limits._replace(most_leaves=min(cap, self.limits.most_leaves or cap))
         self.least = self.limits.least_rows or 2
         self.rows = dict(zip(sample.rows, sample.weights, strict=True))
 

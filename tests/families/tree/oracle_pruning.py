@@ -5,7 +5,10 @@ import copy
 import numpy as np
 from scipy.stats import norm
 
+from synth.contract import Context
+from synth.kernels.sample import Sample
 from tests.families.tree.oracle_growth import TIE, first_best, first_largest
+from tests.generated import probabilities
 
 
 def ends(node, cells, strategy, share=1.0):
@@ -32,7 +35,33 @@ def predict(root, cells, strategy, added=0, borrowed=0):
             estimate(child, estimates[id(node)])
 
     estimate(root, None)
-    return np.array([sum(share * estimates[id(node)] for node, share in ends(root, row, strategy)) for row in cells])
+
+    def answer(node, row):
+        return node.fitted[row] if has_model(node) else estimates[id(node)]
+
+    every_end = [ends(root, values, strategy) for values in cells]
+    return np.array([sum(share * answer(node, row) for node, share in found) for row, found in enumerate(every_end)])
+
+
+def has_model(node):
+    return node.fitted is not None and not node.children
+
+
+def fit_nodes(root, grower, rows, whole, seed):
+    """Give every node the model that it would have as a leaf."""
+    leaves, strategy = grower.algorithm.leaves, grower.algorithm.missing_predict.name
+    for node in root.descendants():
+        inside = {id(below) for below in node.descendants()}
+        weights = {
+            row: weight * sum(share for end, share in ends(root, grower.cells[row], strategy) if id(end) in inside)
+            for row, weight in rows.items()
+        }
+        reached = [row for row in rows if weights[row]]
+        node.fitted, node.fitted_size = None, 0
+        if sum(weights.values()) >= leaves.min_rows - 1e-6 and len(set(grower.labels[reached])) > 1:
+            part = Sample(whole.table, np.array(reached, np.intc), np.array([weights[row] for row in reached]))
+            model = leaves.model.fit(part, Context(seed))
+            node.fitted, node.fitted_size = probabilities(model, whole), model.size
 
 
 def held_out_error(root, grower, held):
@@ -41,7 +70,7 @@ def held_out_error(root, grower, held):
         weight * share
         for row, weight in held.items()
         for node, share in ends(root, grower.cells[row], strategy)
-        if first_largest(node.counts) != grower.labels[row]
+        if (node.fitted[row].argmax() if has_model(node) else first_largest(node.counts)) != grower.labels[row]
     )
 
 
@@ -92,7 +121,13 @@ def backfit(root, grower, held):
 
 def cost_complexity(root, se, grower, held):
     def saving(node):
-        return (node.error - sum(leaf.error for leaf in node.leaves())) / (len(node.leaves()) - 1)
+        if grower.algorithm.leaves.name != "fitted":
+            return (node.error - sum(leaf.error for leaf in node.leaves())) / (len(node.leaves()) - 1)
+        test, children = node.test, node.children
+        node.cut()
+        after = held_out_error(root, grower, grower.rows)
+        node.test, node.children = test, children
+        return (after - held_out_error(root, grower, grower.rows)) / (len(node.leaves()) - 1)
 
     trees = [copy.deepcopy(root)]
     while root.children:
@@ -155,10 +190,10 @@ def pruned(root, grower, held):
             minimum_error(root, prune.m, root.counts / root.weight)
         case "reduced_error":
             reduced_error(root, grower, held)
-            if prune.backfit:
-                backfit(root, grower, held)
         case "cost_complexity":
-            return cost_complexity(root, prune.se, grower, held)
+            root = cost_complexity(root, prune.se, grower, held)
         case "error_based":
             error_based(root, prune, grower, grower.rows)
+    if grower.algorithm.leaves.name == "fitted" or (prune.name == "reduced_error" and prune.backfit):
+        backfit(root, grower, held)
     return root

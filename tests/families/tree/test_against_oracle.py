@@ -17,6 +17,8 @@ from tests.families.tree.oracle_criteria import NAMES
 from tests.families.tree.oracle_growth import Grower
 from tests.generated import fit, mixed_data, probabilities, sampled_sentences
 
+LEAF_MODELS = ["decision_stump"] * 4
+
 
 def assert_same_nodes(nodes, position, expected, note):
     node = nodes[position]
@@ -35,7 +37,13 @@ def check(sentence, seed, missing=0.15, weighted=False):
     train = dataset.sample.subset(np.arange(55))
     grown_on, held = train.hold_out(algorithm.prune.held_out_share, seed)
     grower = Grower(algorithm, dataset, grown_on)
-    expected = oracle_pruning.pruned(grower.grow(), grower, dict(zip(held.rows, held.weights, strict=True)))
+    expected, is_fitted = grower.grow(), algorithm.leaves.name == "fitted"
+    if is_fitted:
+        oracle_pruning.fit_nodes(expected, grower, grower.rows, dataset.sample, seed)
+    expected = oracle_pruning.pruned(expected, grower, dict(zip(held.rows, held.weights, strict=True)))
+    if is_fitted:
+        every_row = dict(zip(train.rows, train.weights, strict=True))
+        oracle_pruning.fit_nodes(expected, grower, every_row, dataset.sample, seed)
 
     model = fit(sentence, train, seed)
     note = f"seed {seed}: {sentence}"
@@ -43,7 +51,7 @@ def check(sentence, seed, missing=0.15, weighted=False):
     smoothing = algorithm.leaves.name == "laplace", getattr(algorithm.leaves, "m", 0)
     shares = oracle_pruning.predict(expected, grower.cells, algorithm.missing_predict.name, *smoothing)
     np.testing.assert_allclose(probabilities(model, dataset.sample), shares, atol=1e-8, err_msg=note)
-    assert model.size == len(expected.leaves()) - 1
+    assert model.size == sum(1 + leaf.fitted_size for leaf in expected.leaves()) - 1
 
 
 @pytest.mark.parametrize("criterion", NAMES)
@@ -80,6 +88,18 @@ def test_pruning(prune, missing_predict):
     for seed in range(len(missing_predict), len(missing_predict) + 3):
         sentence = f"tree(criterion=gini, prune={prune}, missing_predict={missing_predict})"
         check(sentence, seed, missing=0.15 * (seed % 3 > 0), weighted=seed % 2)
+
+
+@pytest.mark.parametrize("missing_predict", entries(MissingPredict))
+@pytest.mark.parametrize(
+    "prune", ["none", "error_based", "reduced_error", "reduced_error(backfit=true)", "cost_complexity(se=0)"]
+)
+def test_fitted_leaves(prune, missing_predict):
+    for seed, model in enumerate(LEAF_MODELS, len(prune) + len(missing_predict)):
+        leaves = f"fitted(model={model}, min_rows={4 + seed % 5}, max_leaves={(0, 4, 6)[seed % 3]})"
+        missing = f"missing_train={('spread', 'drop', 'own_branch')[seed % 3]}, missing_predict={missing_predict}"
+        sentence = f"tree(criterion=gini, stop=min_rows(n=4), prune={prune}, {missing}, leaves={leaves})"
+        check(sentence, seed, weighted=seed % 2)
 
 
 @pytest.mark.parametrize("seed", range(10))

@@ -1,0 +1,57 @@
+"""Models that are fitted to the rows that reach a tree's nodes. The rows descend as they would in prediction."""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+import attrs
+import numpy as np
+from numpy.typing import NDArray
+
+from synth.contract import Algorithm, Context, Model
+from synth.kernels import descent, holdout_pruning
+from synth.kernels.budget import Budget
+from synth.kernels.sample import Sample
+from synth.kernels.tree import Tree
+
+_WEIGHT_SLACK = 1e-6  # shares that should sum to a whole row may fall just short
+
+
+@attrs.frozen
+class Descent:
+    """How rows go down one tree."""
+
+    tree: Tree
+    strategy: descent.MissingPredict
+    budget: Budget
+
+    def parts(self, sample: Sample, nodes: Iterable[int]) -> Iterator[tuple[int, Sample]]:
+        """Those of the nodes that some rows reach, each with these rows, weighted by their shares."""
+        arrivals = descent.arrivals(self.tree, self.strategy, sample.table.matrix, sample.rows, self.budget)
+        for node in nodes:
+            positions, shares = arrivals[node]
+            if len(positions):
+                weights = sample.weights[positions] * shares
+                yield node, Sample(sample.table, sample.rows[positions], weights, sample.columns)
+
+    def errors(self, sample: Sample, models: Mapping[int, Model]) -> NDArray[np.float64]:
+        """The table that the pruning kernels take. A node predicts by its model only once it is a leaf."""
+        errors = holdout_pruning.majority_errors(self.tree, sample, self.strategy, self.budget)
+        if models:
+            for node, part in self.parts(sample, models):
+                predicted = models[node].probabilities(part.table.matrix, part.rows, self.budget).argmax(axis=1)
+                errors[node, 0] = part.weights[predicted != part.labels].sum()
+        return errors
+
+
+@attrs.frozen
+class NodeLearner:
+    algorithm: Algorithm
+    least_weight: float
+
+    def fit(self, parts: Iterable[tuple[int, Sample]], context: Context) -> dict[int, Model]:
+        """A model for each node whose rows are heavy enough, and not all of one class."""
+        # No other fit sees these samples, so their results would only crowd the shared cache.
+        return {
+            node: self.algorithm.fit(part, Context(context.seed, context.budget))
+            for node, part in parts
+            if part.weights.sum() >= self.least_weight - _WEIGHT_SLACK and np.ptp(part.labels) > 0
+        }
