@@ -29,6 +29,11 @@ _CLASSICS = {
         """criterion=information_gain, branching=one_against_rest, stop=any_of(stops=[min_rows(n=1),
         max_depth(n=1)]), missing_score=own_branch, missing_train=own_branch, missing_predict=halt""",
     ),
+    "lmt": (
+        "A logistic model tree: a small tree with logistic regression in its leaves, pruned by their errors.",
+        """criterion=gain_ratio, branching=binary, stop=min_rows(n=15), prune=cost_complexity(se=1, holdout=0.3),
+        leaves=fitted(model=logistic, min_rows=15, max_leaves=8)""",
+    ),
 }
 
 for _name, (_summary, _arguments) in _CLASSICS.items():

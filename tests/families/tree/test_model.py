@@ -21,6 +21,12 @@ def test_rep_tree_is_as_accurate_as_wekas(data_dir):
     assert means["accuracy"] == pytest.approx(means["weka_accuracy"], abs=0.015)
 
 
+def test_lmt_is_nearly_as_accurate_as_wekas(data_dir):
+    """Weka's boosts its models, and cross-validates both them and the pruning. Ours has one ridge and one hold-out."""
+    results = table("lmt")
+    assert len(results) == 15 and results["accuracy"].mean() >= results["weka_accuracy"].mean() - 0.02
+
+
 def test_decision_stump_agrees_with_weka(data_dir):
     assert table("decision_stump")["agreement"].mean() >= 0.98
 
