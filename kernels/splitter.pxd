@@ -6,6 +6,7 @@ from synth.kernels.memory cimport Pool
 from synth.kernels.partition cimport Portion
 from synth.kernels.sample cimport Sample
 from synth.kernels.scoring cimport Score, ScoreOptions, Scorer
+from synth.kernels.sorting cimport Keyed
 from synth.kernels.table cimport Column, Table
 from synth.kernels.tree cimport Test, Tree
 
@@ -31,7 +32,7 @@ cdef class Splitter:
     cdef SplitOptions options
     cdef uint64_t random
     cdef Score* scores  # by segment
-    cdef int* order
+    cdef Keyed* order
     cdef int* routes
     cdef unsigned char* in_sample  # by row
     cdef int n_sampled
@@ -39,6 +40,7 @@ cdef class Splitter:
 
     cdef int find(self, const Portion* portion, const double* counts, Tree tree, Split* split) except -1 nogil
     cdef int score_segments(self, const Portion* portion, const double* counts) except -1 nogil
+    cdef const Keyed* shuffle_segments(self, const Portion* portion) noexcept nogil
     cdef double least_gain(self, const Portion* portion) noexcept nogil
     cdef int write_test(self, const Portion* portion, Tree tree, Split* split) except -1 nogil
     cdef double lower_to_value(self, const Column* column, double threshold) noexcept nogil

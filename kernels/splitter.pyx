@@ -9,10 +9,11 @@ from synth.kernels.criteria cimport GAIN_RATIO
 from synth.kernels.cuts cimport threshold_between
 from synth.kernels.grouping cimport MULTIWAY, ONE_AGAINST_REST
 from synth.kernels.memory cimport Pool
-from synth.kernels.numerics cimport MERIT_SLACK, draw_below
+from synth.kernels.numerics cimport MERIT_SLACK, draw
 from synth.kernels.partition cimport Portion, Segment
 from synth.kernels.sample cimport Sample
 from synth.kernels.scoring cimport Score, is_cut, new_scorer
+from synth.kernels.sorting cimport Keyed, sort_keyed
 from synth.kernels.table cimport Column, first_above
 from synth.kernels.tree cimport LEAF, NUMERIC, UNKNOWN, Test, Tree
 
@@ -26,7 +27,7 @@ cdef Splitter new_splitter(Sample sample, SplitOptions options, uint64_t seed, B
     splitter.options, splitter.random, splitter.n_sampled = options, seed, sample.members.count
     splitter.scorer = new_scorer(sample.table, options.scoring)
     splitter.scores = <Score*>pool.take(sample.n_columns, sizeof(Score))
-    splitter.order = <int*>pool.take(sample.n_columns, sizeof(int))
+    splitter.order = <Keyed*>pool.take(2 * sample.n_columns, sizeof(Keyed))
     splitter.routes = <int*>pool.take(sample.table.most_categories + 1, sizeof(int))
     splitter.in_sample = <unsigned char*>pool.take_zeros(sample.table.n_rows, 1)
     for i in range(sample.members.count):
@@ -60,23 +61,30 @@ cdef class Splitter:
         return self.write_test(portion, tree, split) if split.segment >= 0 else 0
 
     cdef int score_segments(self, const Portion* portion, const double* counts) except -1 nogil:
-        cdef int i, j, chosen, useful = 0, count = portion.n_segments
+        cdef int i, chosen, useful = 0, count = portion.n_segments
+        cdef const Keyed* order = self.shuffle_segments(portion) if self.options.n_random else NULL
         self.scorer.enter(&portion.rows, counts)
-        if self.options.n_random:
-            for i in range(count):
-                self.order[i], self.scores[i].valid = i, False
         for i in range(count):
             chosen = i
             if self.options.n_random:
                 if useful == self.options.n_random:
                     break
-                j = i + draw_below(&self.random, count - i)
-                chosen, self.order[j] = self.order[j], self.order[i]
+                chosen = order[i].item
             self.scorer.score(portion.segments + chosen, self.scores + chosen)
             useful += self.scores[chosen].valid and self.scores[chosen].merit > MERIT_SLACK
             if i % 64 == 63 or portion.rows.count > 4096:
                 self.budget.spend(self.scorer.take_work())
         return self.budget.spend(self.scorer.take_work() + 20 * count + 2 * portion.rows.count)
+
+    cdef const Keyed* shuffle_segments(self, const Portion* portion) noexcept nogil:
+        """Each column draws its own place, since which useless ones are still listed depends on the whole table."""
+        cdef uint64_t state, node = draw(&self.random)
+        cdef int i
+        for i in range(portion.n_segments):
+            state = node + portion.segments[i].column
+            self.order[i].key, self.order[i].item = (1 << 24) + (draw(&state) >> 40), i
+            self.scores[i].valid = False
+        return sort_keyed(self.order, self.order + portion.n_segments, portion.n_segments)
 
     cdef double least_gain(self, const Portion* portion) noexcept nogil:
         """Gain ratio favours lopsided splits, so C4.5 admits only those of at least average gain."""

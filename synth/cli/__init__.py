@@ -26,6 +26,6 @@ def main() -> None:
         warnings.showwarning = lambda message, *_, **__: print(f"Warning: {message}", file=sys.stderr)
         try:
             app(prog_name="synth")
-        except SynthError as error:
+        except (SynthError, OSError) as error:
             print(f"Error: {error}", file=sys.stderr)
             sys.exit(2)

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from synth.cli.options import Seed, Target, refuse_overwriting
+from synth.cli.options import Seed, Target, Weights, refuse_overwriting
 
 
 def fit(
@@ -11,13 +11,15 @@ def fit(
     data: Annotated[Path, typer.Argument(help="An ARFF or CSV file, gzipped or not.")],
     out: Annotated[Path, typer.Option(metavar="MODEL.json", help="Where to save the model.")],
     target: Target = None,
+    weights: Weights = None,
     seed: Seed = 0,
 ) -> None:
     """Fit one algorithm, save the model and print it."""
-    from synth import Learner, read_table, save_model
+    from synth import Learner, save_model
+    from synth.cli.sources import read_training
 
     refuse_overwriting(out, data)
-    features, labels, weights = read_table(data, target, return_weights=True)
-    learner = Learner(algorithm, random_state=seed).fit(features, labels, weights)
+    features, labels, row_weights, _ = read_training(data, target, weights)
+    learner = Learner(algorithm, random_state=seed).fit(features, labels, row_weights)
     save_model(learner, out)
     print(learner.describe())

@@ -9,6 +9,9 @@ import typer
 from synth.errors import SynthError
 
 Target = Annotated[str | None, typer.Option(metavar="COL", help="The column to predict. [default: the last]")]
+Weights = Annotated[
+    str | None, typer.Option(metavar="COL", help="The column that says how many rows each row counts as.")
+]
 Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="Seeds every random choice.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace what is already at --out.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
@@ -21,13 +24,17 @@ def seconds(option: str, duration: str | None) -> float | None:
     if duration is None:
         return None
     found = re.fullmatch(r"([0-9]*\.?[0-9]+) *([a-z]*)", duration.strip().lower())
-    if not found or found[2] not in _UNITS or not float(found[1]):
+    if not found or found[2] not in _UNITS or not 0 < float(found[1]) < 1e9:
         raise SynthError(f"{option} takes a positive duration such as 500ms, 30s, 5m or 2h, not {duration!r}.")
     return float(found[1]) * _UNITS[found[2]]
 
 
 def model_path(path: Path) -> Path:
-    return path / "model.json" if path.is_dir() else path
+    if not path.is_dir():
+        return path
+    if not (path / "model.json").exists() and (several := sorted(path.glob("models/*.json"))):
+        raise SynthError(f"{path} has a model for each data set. Name one: {', '.join(map(str, several))}")
+    return path / "model.json"
 
 
 def refuse_overwriting(out: Path | None, *inputs: Path) -> None:

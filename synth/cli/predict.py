@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from synth.cli.options import ModelFile, model_path, refuse_overwriting
-from synth.errors import SynthWarning
+from synth.errors import SynthError, SynthWarning
 
 # What a spreadsheet would run. A lone sign, and a signed number, are plain values to it.
 _FORMULA = re.compile(r"\s*(?:[=@].|[-+](?![0-9]*\.?[0-9]*(?:[eE][-+]?[0-9]+)?%?\Z|[-+]*\Z))", re.DOTALL)
@@ -31,6 +31,8 @@ def predict(
     learner = load_model(model_path(model))
     schema = learner._schema
     features = read_columns(data, {column.name: column.categories is not None for column in schema.columns})
+    if features.empty:
+        raise SynthError(f"{data}: there are no rows to predict.")
     if not schema.has_names:
         features = features.set_axis(range(features.shape[1]), axis="columns")
 

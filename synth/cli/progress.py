@@ -1,5 +1,7 @@
-"""A search's live progress, on stderr."""
+"""Watch a search on stderr, and stop it."""
 
+import signal
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +12,7 @@ from rich.text import Text
 
 from synth.language.compiling import abridge
 from synth.search.limits import Limits
+from synth.search.log import Log
 from synth.search.run import Search
 from synth.search.trials import candidate_for
 
@@ -57,3 +60,19 @@ def show_progress(search: Search, limits: Limits, metric: str) -> Iterator[None]
     finally:
         finished.set()
         reporter.join()
+
+
+@contextmanager
+def stop_on_interrupt(log: Log) -> Iterator[None]:
+    """The first Ctrl-C ends the search with the best so far. A second one ends the program."""
+
+    def interrupt(*_: object) -> None:
+        log.interrupted = True
+        signal.signal(signal.SIGINT, previous)
+        print("Interrupted: saving the best so far. Ctrl-C again to quit at once.", file=sys.stderr)
+
+    previous = signal.signal(signal.SIGINT, interrupt)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, previous)

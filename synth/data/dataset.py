@@ -1,5 +1,6 @@
 """Labelled data, encoded once for any number of fits."""
 
+import warnings
 from typing import Any
 
 import attrs
@@ -9,9 +10,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from synth.data.frames import Features, infer_columns, to_matrix
 from synth.data.schema import Schema
-from synth.errors import SynthError
+from synth.errors import SynthError, SynthWarning
 from synth.kernels.sample import Sample
 from synth.kernels.table import Table
+
+_LIGHT, _HEAVIEST = 0.2, 1e15
 
 
 @attrs.frozen(eq=False)
@@ -26,28 +29,50 @@ class Dataset:
 def encode(
     features: Features, labels: ArrayLike, weights: ArrayLike | None = None, groups: ArrayLike | None = None
 ) -> Dataset:
-    n_rows = features.shape[0]
     classes, codes = _encode_labels(labels)
+    has_names = isinstance(features, pd.DataFrame) and all(isinstance(name, str) for name in features.columns)
+    target = labels.name if isinstance(labels, pd.Series) and isinstance(labels.name, str) else "class"
+    return _dataset(
+        Schema(infer_columns(features), tuple(classes), target, has_names), features, codes, weights, groups
+    )
+
+
+def encode_like(
+    schema: Schema, features: Features, labels: ArrayLike, weights: ArrayLike, groups: ArrayLike | None = None
+) -> Dataset:
+    """Test rows in the terms of the training data. Classes that it lacks come last."""
+    classes = tuple(dict.fromkeys([*schema.classes, *np.asarray(labels).tolist()]))
+    codes = pd.Index(classes).get_indexer(pd.Index(np.asarray(labels))).astype(np.intc)
+    return _dataset(attrs.evolve(schema, classes=classes), features, codes, weights, groups)
+
+
+def _dataset(
+    schema: Schema, features: Features, codes: NDArray[np.intc], weights: ArrayLike | None, groups: ArrayLike | None
+) -> Dataset:
+    n_rows = features.shape[0]
     row_weights = np.ones(n_rows) if weights is None else np.asarray(weights, dtype=np.float64)
     for name, values in (("labels", codes), ("weights", row_weights), ("groups", groups)):
         if values is not None and np.shape(values) != (n_rows,):
             raise SynthError(f"There are {n_rows} rows, but the {name} have the shape {np.shape(values)}.")
-    if not (np.isfinite(row_weights).all() and row_weights.min() >= 0):
-        raise SynthError("Row weights must be finite and not negative.")
-    if not row_weights.any():
-        raise SynthError("Every row's weight is zero.")
-
-    columns = infer_columns(features)
-    has_names = isinstance(features, pd.DataFrame) and all(isinstance(name, str) for name in features.columns)
-    target = labels.name if isinstance(labels, pd.Series) and isinstance(labels.name, str) else "class"
-    schema = Schema(columns, tuple(classes), target, has_names)
-    table = Table(to_matrix(features, columns), schema.category_counts(), codes, len(classes))
+    _check_weights(row_weights)
+    table = Table(to_matrix(features, schema.columns), schema.category_counts(), codes, len(schema.classes))
     rows = np.flatnonzero(row_weights).astype(np.intc)
-    return Dataset(
-        schema,
-        Sample(table, rows, row_weights[rows]),
-        None if groups is None else pd.factorize(np.asarray(groups)[rows], use_na_sentinel=False)[0],
-    )
+    numbered = None if groups is None else pd.factorize(np.asarray(groups)[rows], use_na_sentinel=False)[0]
+    return Dataset(schema, Sample(table, rows, row_weights[rows]), numbered)
+
+
+def _check_weights(weights: NDArray[np.float64]) -> None:
+    if not (weights.min() >= 0 and weights.max() <= _HEAVIEST):
+        raise SynthError(f"Row weights must be finite, not negative, and at most {_HEAVIEST:g}.")
+    if not weights.any():
+        raise SynthError("Every row's weight is zero.")
+    if (mean := weights[weights > 0].mean()) < _LIGHT:
+        warnings.warn(
+            f"The row weights average {mean:.2g}. A weight counts as that many rows, so the model may be too simple. "
+            "Scale them to average 1.",
+            SynthWarning,
+            stacklevel=1,
+        )
 
 
 def _encode_labels(labels: Any) -> tuple[list[Any], NDArray[np.intc]]:

@@ -1,5 +1,6 @@
 """DataFrames, arrays and sparse matrices to the numbers that kernels read."""
 
+import warnings
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from synth.data.schema import Column
-from synth.errors import SynthError
+from synth.errors import SynthError, SynthWarning
 from synth.kernels.matrix import Matrix
 
 Features: TypeAlias = pd.DataFrame | NDArray[Any] | sparse.csr_array
@@ -100,7 +101,7 @@ def _entries(series: "pd.Series[Any]", column: Column) -> tuple[NDArray[Any], ND
 
 def _numbers(series: "pd.Series[Any]", column: Column) -> NDArray[np.float64]:
     if column.categories is not None:
-        return _positions(series, column.categories)
+        return _positions(series, column.name, column.categories)
     if series.dtype.kind in "mM":
         origin: Any = pd.Timedelta(0) if series.dtype.kind == "m" else pd.Timestamp(0, tz=series.dt.tz)
         series = (series - origin) / pd.Timedelta(milliseconds=1)
@@ -110,13 +111,30 @@ def _numbers(series: "pd.Series[Any]", column: Column) -> NDArray[np.float64]:
         raise SynthError(f"Column {column.name!r} must hold numbers, as it did in training: {error}") from None
 
 
-def _positions(series: "pd.Series[Any]", categories: Sequence[str]) -> NDArray[np.float64]:
+def _positions(series: "pd.Series[Any]", name: str, categories: Sequence[str]) -> NDArray[np.float64]:
     array = series.array
     if isinstance(array, pd.Categorical):
         codes, distinct = array.codes, array.categories.tolist()
     else:
         codes, found = pd.factorize(series.map(as_text, na_action="ignore") if series.dtype == object else series)
         distinct = found.tolist()
-    known = {category: position for position, category in enumerate(categories)}
+    known: dict[str | float, int] = {category: position for position, category in enumerate(categories)}
+    texts = list(map(as_text, distinct))
+    if not known.keys() >= set(texts):
+        known = {_meaning(category): position for position, category in enumerate(categories)} | known
     # A missing value has the code -1, and so takes the last.
-    return np.array([*(known.get(as_text(value), np.nan) for value in distinct), np.nan]).take(codes)
+    places = [*(known[text] if text in known else known.get(_meaning(text), np.nan) for text in texts), np.nan]
+    positions = np.array(places, dtype=np.float64).take(codes)
+    if (codes >= 0).any() and np.isnan(positions).all():
+        example = texts[codes[codes >= 0][0]]
+        message = f"No value of column {name!r}, such as {example!r}, was seen in training. They all count as missing."
+        warnings.warn(message, SynthWarning, stacklevel=1)
+    return positions
+
+
+def _meaning(text: str) -> str | float:
+    """What is left of a category after a program has rewritten it: 2 as 2.0, or True as TRUE or 1."""
+    try:
+        return float({"true": "1", "false": "0"}.get(text.lower(), text))
+    except ValueError:
+        return text

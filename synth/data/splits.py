@@ -6,7 +6,11 @@ from numpy.typing import NDArray
 
 from synth.data.dataset import Dataset
 from synth.errors import SynthError
+from synth.kernels.matrix import Matrix
 from synth.kernels.sample import Sample
+from synth.kernels.table import Table
+
+_LEAST_TEST_ROWS = 2000
 
 
 @attrs.frozen(eq=False)
@@ -41,3 +45,20 @@ def deal_folds(dataset: Dataset, n_folds: int, random: np.random.Generator) -> N
 def split_off(dataset: Dataset, is_test: NDArray[np.bool_]) -> Split:
     test = dataset.sample.subset(is_test)
     return Split(dataset.sample.subset(~is_test), test, test.labels)
+
+
+def restricted(dataset: Dataset, sample: Sample) -> Dataset:
+    """The data set with only these of its rows."""
+    groups = dataset.groups
+    if groups is not None:
+        groups = np.unique(groups[np.searchsorted(dataset.sample.rows, sample.rows)], return_inverse=True)[1]
+    return Dataset(dataset.schema, sample, groups)
+
+
+def thinned(split: Split, share: float, seed: int) -> Split:
+    """A share of the split's rows. The training rows get a table of their own, which is quicker to read."""
+    train, _ = split.train.hold_out(1 - share, seed)
+    test, _ = split.test.hold_out(max(1 - max(share, _LEAST_TEST_ROWS / len(split.test_labels)), 0), seed)
+    whole = train.table
+    table = Table(Matrix(whole.matrix.source[train.rows]), whole.categories, train.labels, whole.n_classes)
+    return Split(Sample(table, np.arange(table.n_rows, dtype=np.intc), train.weights), test, test.labels)

@@ -45,13 +45,14 @@ class Learner(Classifier):
             raise SynthError(f"The algorithm must be a name or a sentence, not {self.algorithm!r}.")
         algorithm = compile_sentence(self.algorithm, Algorithm)
         dataset = self._read_training(X, y, sample_weight)
-        model = algorithm.fit(dataset.sample, Context(seed_from(self.random_state)))
-        return self._adopt(spell(algorithm), dataset.schema, model)
+        seed = seed_from(self.random_state)
+        return self._adopt(spell(algorithm), dataset.schema, algorithm.fit(dataset.sample, Context(seed)), seed)
 
-    def _adopt(self, sentence: str, schema: Schema, model: Model) -> Self:
+    def _adopt(self, sentence: str, schema: Schema, model: Model, seed: int | None) -> Self:
         self.algorithm_ = sentence
         self._schema = schema
         self._model = model
+        self._seed = seed
         labels = np.array(schema.classes, dtype=object if isinstance(schema.classes[0], str) else None)
         self.classes_, self._places = np.unique(labels, return_inverse=True)
         self.size_ = model.size
@@ -82,4 +83,4 @@ class Learner(Classifier):
 
 
 def fitted_learner(sentence: str, schema: Schema, model: Model, seed: int | None) -> Learner:
-    return Learner(sentence, random_state=seed)._adopt(sentence, schema, model)
+    return Learner(sentence, random_state=seed)._adopt(sentence, schema, model, seed)

@@ -33,7 +33,7 @@ def save_model(estimator: Learner | SynthClassifier, path: str | os.PathLike[str
         "format": FORMAT,
         "version": VERSION,
         "algorithm": learner.algorithm_,
-        "seed": learner.random_state if isinstance(learner.random_state, int) else None,
+        "seed": learner._seed,
         "schema": _CONVERTER.unstructure(learner._schema),
         "model": learner._model.to_record(),
     }

@@ -2,6 +2,7 @@
 
 import math
 import os
+from collections.abc import Sequence
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -11,11 +12,13 @@ from joblib import effective_n_jobs
 from numpy.typing import NDArray
 from sklearn.utils.validation import check_is_fitted
 
+from synth.data.dataset import Dataset
 from synth.errors import SynthError
 from synth.estimators.inputs import Classifier, seed_from
-from synth.estimators.learner import fitted_learner
+from synth.estimators.learner import Learner, fitted_learner
 from synth.search.limits import Limits
 from synth.search.log import Record
+from synth.search.result import Finalist
 from synth.search.run import Search
 
 
@@ -28,9 +31,9 @@ class SynthClassifier(Classifier):
     ----------
     grammar : str or path
         A shipped grammar's name, or a Lark file.
-    search : {"auto", "ga", "ggp", "random"}
+    search : {"auto", "ga", "ggp", "smbo", "random"}
         The strategy that proposes algorithms.
-    protocol : {"paper"}
+    protocol : {"racing", "paper"}
         How they are validated.
     metric : {"f1_weighted", "gmean", "accuracy", "balanced_accuracy", "roc_auc", "log_loss"}
     time_limit : float or None
@@ -39,6 +42,10 @@ class SynthClassifier(Classifier):
         The most pairs of an algorithm and a split to try.
     candidate_time_limit : float or None
         Seconds for one evaluation; 5% of `time_limit` by default. Without a clock it is counted in work.
+    max_size : int or None
+        A cap on the model's tests and conditions, plus its non-zero parameters.
+    ensemble : int or None
+        Make the winner a vote of up to so many of the finalists.
     n_jobs : int or None
         Threads. None is one, and -1 is a thread for each core.
     random_state : int, RandomState or None
@@ -53,18 +60,23 @@ class SynthClassifier(Classifier):
         Distinct pairs of an algorithm and a split that were scored to completion.
     history_ : DataFrame
         A row for each evaluation: seconds, algorithm, split, score, size and failure.
+    front_ : DataFrame
+        The finalists that no smaller one matches, from the smallest up: size, score (the search's own),
+        algorithm, and model (a fitted `Learner`).
     """
 
     def __init__(
         self,
-        grammar: str | os.PathLike[str] = "tree",
+        grammar: str | os.PathLike[str] = "interpretable",
         *,
         search: str = "auto",
-        protocol: str = "paper",
+        protocol: str = "racing",
         metric: str = "f1_weighted",
         time_limit: float | None = 30,
         max_evaluations: int | None = None,
         candidate_time_limit: float | None = None,
+        max_size: int | None = None,
+        ensemble: int | None = None,
         n_jobs: int | None = None,
         random_state: Any = None,
     ) -> None:
@@ -75,6 +87,8 @@ class SynthClassifier(Classifier):
         self.time_limit = time_limit
         self.max_evaluations = max_evaluations
         self.candidate_time_limit = candidate_time_limit
+        self.max_size = max_size
+        self.ensemble = ensemble
         self.n_jobs = n_jobs
         self.random_state = random_state
 
@@ -83,6 +97,10 @@ class SynthClassifier(Classifier):
         _require_positive("time_limit", self.time_limit, Real)
         _require_positive("max_evaluations", self.max_evaluations, Integral)
         _require_positive("candidate_time_limit", self.candidate_time_limit, Real)
+        _require_positive("max_size", self.max_size, Integral)
+        _require_positive("ensemble", self.ensemble, Integral)
+        if self.n_jobs == 0 or not isinstance(self.n_jobs, Integral | None):
+            raise SynthError(f"n_jobs must be None or a whole number other than 0, not {self.n_jobs!r}.")
         limits = Limits(self.time_limit, self.max_evaluations, self.candidate_time_limit)
         search = Search(
             grammar=self.grammar,
@@ -91,11 +109,18 @@ class SynthClassifier(Classifier):
             metric=self.metric,
             seed=seed_from(self.random_state),
             jobs=effective_n_jobs(self.n_jobs),
+            max_size=self.max_size,
+            ensemble=self.ensemble,
         )
         dataset = self._read_training(X, y, sample_weight, groups)
-        winner = search.run([dataset], limits)
-        self.algorithm_ = winner.candidate.sentence
-        self.model_ = fitted_learner(self.algorithm_, dataset.schema, winner.models[0], winner.seed)
+        result = search.run([dataset], limits)
+        (self.model_,) = learners_of(result.winner, [dataset])
+        self.algorithm_ = self.model_.algorithm_
+        points = [(point.score * search.metric.sign, learners_of(point, [dataset])[0]) for point in result.finalists]
+        self.front_ = pd.DataFrame(
+            [(model.size_, score, model.algorithm_, model) for score, model in points],
+            columns=["size", "score", "algorithm", "model"],
+        )
         self.classes_ = self.model_.classes_
         self.n_evaluations_ = search.log.evaluations
         self.history_ = pd.DataFrame(search.log.records, columns=list(Record._fields))
@@ -114,7 +139,14 @@ class SynthClassifier(Classifier):
         return self.model_.predict(X)
 
 
+def learners_of(finalist: Finalist, datasets: Sequence[Dataset]) -> list[Learner]:
+    return [
+        fitted_learner(finalist.candidate.sentence, dataset.schema, model, finalist.seed)
+        for dataset, model in zip(datasets, finalist.models, strict=True)
+    ]
+
+
 def _require_positive(name: str, value: Any, kind: type) -> None:
-    if value is not None and not (isinstance(value, kind) and 0 < float(value) < math.inf):  # type: ignore[arg-type]
+    if value is not None and not (isinstance(value, kind) and 0 < float(value) < 1e15):  # type: ignore[arg-type]
         wanted = "whole number" if kind is Integral else "number of seconds"
         raise SynthError(f"{name} must be a positive {wanted} or None, not {value!r}.")

@@ -1,6 +1,8 @@
 """Find a grammar's mistakes against the registry before a search meets them."""
 
+import math
 from collections.abc import Iterator
+from functools import lru_cache
 
 from synth.errors import SynthError
 from synth.language.compiling import compile_sentence
@@ -8,10 +10,12 @@ from synth.language.components import Component
 from synth.language.derivation import Choice, Derivation, Path, derive
 from synth.language.grammar import Alternative, Grammar, Rule
 from synth.language.sentences import SentenceError
+from synth.language.spans import Span
 
 
+@lru_cache(maxsize=16)
 def check(grammar: Grammar, slot: type[Component]) -> None:
-    """Compile a short sentence through each alternative, and through both ends of each range."""
+    """Compile a short sentence through each alternative, and through the ends and the inside of each range."""
     for derivation in witnesses(grammar):
         try:
             compile_sentence(derivation.text, slot)
@@ -34,7 +38,7 @@ def witnesses(grammar: Grammar) -> Iterator[Derivation]:
     hosts: list[tuple[Rule, Derivation, Path]] = [(grammar.start, shortest[grammar.start], ())]
     hosted = {grammar.start}
     for rule, host, path in hosts:
-        choices: list[Choice] = [rule.span.at(0), rule.span.at(1)] if rule.span else [*rule.alternatives]
+        choices: list[Choice] = [*_probes(rule.span)] if rule.span else [*rule.alternatives]
         for choice in choices:
             subtree = finish(rule, choice)
             yield (witness := host.replace(path, subtree))
@@ -42,6 +46,11 @@ def witnesses(grammar: Grammar) -> Iterator[Derivation]:
                 if child.rule not in hosted:
                     hosted.add(child.rule)
                     hosts.append((child.rule, witness, (*path, position)))
+
+
+def _probes(span: Span) -> list[float]:
+    """The ends, the second step, and a point that no round fraction hits: one of them is not whole, if any is."""
+    return list(dict.fromkeys(span.at(position) for position in (0, 1, min(1.5 / span.count, 1), 1 / math.pi)))
 
 
 def _place_of(derivation: Derivation, offset: int) -> str:

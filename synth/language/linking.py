@@ -19,7 +19,7 @@ from synth.language.lark_syntax import (
 )
 
 SHIPPED = Path(str(resources.files("synth.grammars")))
-_LARKS_OWN = Path(str(resources.files("lark"))) / "grammars"
+LARKS_OWN = Path(str(resources.files("lark"))) / "grammars"
 
 Definitions = dict[str, Definition]
 
@@ -53,7 +53,7 @@ def _merged_imports(statements: Iterable[Definition | Import]) -> Iterable[Impor
 
 def _locate(statement: Import, importer: Path) -> Path:
     """`%import .x` is the file beside the importer. `%import x` is a shipped grammar first."""
-    folders = [importer.parent] if statement.is_relative else [SHIPPED, importer.parent, _LARKS_OWN]
+    folders = [importer.parent] if statement.is_relative else [SHIPPED, importer.parent, LARKS_OWN]
     for folder in folders:
         if (path := folder.joinpath(*statement.module).with_suffix(".lark")).is_file():
             return path

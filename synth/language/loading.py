@@ -1,6 +1,7 @@
 """From a grammar's name or path to a `Grammar`."""
 
 import os
+from functools import cache
 from pathlib import Path
 
 from synth.errors import SynthError, suggest
@@ -16,12 +17,23 @@ def shipped_names() -> list[str]:
 
 def load_grammar(source: str | os.PathLike[str]) -> Grammar:
     """A bare name is a shipped grammar, if there is one. Anything else is a path."""
+    if not isinstance(source, str | os.PathLike):
+        raise SynthError(f"The grammar must be a name or a path, not {source!r}.")
     path = Path(source)
     if isinstance(source, str) and source.isidentifier():
         if (SHIPPED / f"{source}.lark").is_file():
-            path = SHIPPED / f"{source}.lark"
-        elif not path.is_file():
+            return _load_shipped(source)
+        if not path.is_file():
             raise SynthError(f"There is no shipped grammar or file {source!r}. {suggest(source, shipped_names())}")
+    return _load(path)
+
+
+@cache
+def _load_shipped(name: str) -> Grammar:
+    return _load(SHIPPED / f"{name}.lark")
+
+
+def _load(path: Path) -> Grammar:
     definitions = link(path)
     if "start" not in definitions or definitions["start"].parameters:
         raise SynthError(f"{path}: there is no rule 'start'. Define it, or import it: %import tree (start)")

@@ -5,7 +5,7 @@ from decimal import Decimal
 from synth.errors import SynthError
 from synth.language.grammar import Alternative, Rule, Symbol
 from synth.language.lark_syntax import Expression, Group, Option, Repeat, Text, Use
-from synth.language.linking import Definitions
+from synth.language.linking import LARKS_OWN, Definitions
 from synth.language.sentences import read_literal
 from synth.language.spans import Grid, Interval, Span
 
@@ -67,6 +67,8 @@ class _Lowering:
                     raise SynthError(f"{place}: a weight belongs in an alternative, outside any repetition.")
                 if kind:
                     return Rule(owner.name, place, span=_span(kind, values, place))
+                if self.definitions[name].place.startswith(str(LARKS_OWN)):
+                    raise SynthError(f"{place}: Lark's own {name!r} cannot be generated. Use a range from the prelude.")
                 return self.rule(name, values)
         raise SynthError(
             f"{place}: a regular expression cannot be generated. Use quoted text, or a range from the prelude."

@@ -8,12 +8,14 @@ from synth.contract import Cache, Context
 from synth.data.dataset import Dataset
 from synth.data.measures import Metric
 from synth.kernels.budget import Budget, OverBudget
-from synth.search.limits import Limits
+from synth.search.limits import WORK_PER_SECOND, Limits
 from synth.search.log import Log
 from synth.search.trials import Candidate, Fold, Models, Outcome, derive_seed
 from synth.search.workers import Workers
 
 OVER_LIMIT = "over the limit for one candidate"
+OVER_SIZE = "larger than the cap on size"
+_OVERHEAD = 2e-4  # seconds that an evaluation spends outside the kernels, and so outside its count of work
 
 Job = tuple[Candidate, Fold]
 
@@ -24,6 +26,7 @@ class Evaluator:
         datasets: Sequence[Dataset],
         metric: Metric,
         limits: Limits,
+        max_size: float,
         seed: int,
         workers: Workers,
         log: Log,
@@ -31,6 +34,7 @@ class Evaluator:
         self.datasets = datasets
         self.metric = metric
         self.limits = limits
+        self.max_size = max_size
         self.seed = seed
         self.workers = workers
         self.log = log
@@ -41,7 +45,7 @@ class Evaluator:
         """When the present phase ends. A protocol may move it at any time."""
         self.spare_jobs = 0
         """How many jobs the present phase must leave for later ones."""
-        self._fit_work = limits.fit_work(sum(dataset.sample.table.n_entries for dataset in datasets))
+        self.fit_seconds = limits.fit_seconds(sum(dataset.sample.table.n_entries for dataset in datasets))
 
     @property
     def jobs_left(self) -> float:
@@ -52,13 +56,33 @@ class Evaluator:
 
     @property
     def is_spent(self) -> bool:
-        return self.jobs_left <= self.spare_jobs or time.monotonic() >= self.deadline
+        return self.jobs_left <= self.spare_jobs or time.monotonic() >= self.deadline or self.log.interrupted
 
-    def run(self, jobs: Iterable[Job], on_success: Callable[[Outcome, Models], None]) -> list[Outcome]:
+    @property
+    def progress(self) -> float:
+        """The share of the budget that is spent."""
+        by_clock = self.limits.elapsed / self.limits.seconds if self.limits.seconds else 0
+        return max(by_clock, self.started / max(self.started + self.jobs_left, 1))
+
+    def cost_of(self, outcome: Outcome) -> float:
+        """About the seconds that it would take with nothing cached. Without a clock, only its work counts."""
+        counted = outcome.work / WORK_PER_SECOND + _OVERHEAD
+        return max(outcome.seconds, counted) if self.limits.seconds else counted
+
+    def spent_on(self, outcome: Outcome) -> float:
+        """What it took from the budget, in seconds."""
+        if self.limits.seconds:
+            return outcome.seconds
+        # Where a kernel notices its limit depends on the cache, so such a failure is taken at a flat rate.
+        return self.fit_seconds / 10 if outcome.failure == OVER_LIMIT else self.cost_of(outcome)
+
+    def run(
+        self, jobs: Iterable[Job], on_success: Callable[[Outcome, Models], None], cap: float = math.inf
+    ) -> list[Outcome]:
         """The outcomes of the jobs, in order, up to where the phase's budget ended.
 
         A pair is evaluated once. `on_success` hears of each new result, from one thread at a time but in no
-        fixed order, and is the only one to see the models.
+        fixed order, and is the only one to see the models. `cap` lowers the seconds that each may take.
         """
         outcomes: list[Outcome] = []
 
@@ -76,31 +100,35 @@ class Evaluator:
 
         def perform(task: tuple[Outcome, Fold]) -> None:
             outcome, fold = task
-            models = self._evaluate(outcome, fold)
+            models = self._evaluate(outcome, fold, min(cap, self.fit_seconds))
             with self.workers.lock:
                 if models or outcome.failure:
-                    self.log.add(outcome, fold.name, self.limits.elapsed)
+                    self.log.add(outcome, fold.name)
                 if models:
                     on_success(outcome, models)
 
         self.workers.run(fresh(), perform)
         return outcomes
 
-    def _evaluate(self, outcome: Outcome, fold: Fold) -> Models:
+    def _evaluate(self, outcome: Outcome, fold: Fold, seconds: float) -> Models:
         """Fill the outcome in. One that the end of the phase cuts short is neither a result nor a failure."""
         begun = time.monotonic()
-        own_deadline = begun + self.limits.fit_seconds
-        budget = Budget(self._fit_work, min(own_deadline, self.deadline), self.workers.cancel)
+        work = None if self.limits.seconds else int(seconds * WORK_PER_SECOND)
+        own_deadline = begun + seconds if work is None else math.inf
+        budget = Budget(work, min(own_deadline, self.deadline), self.workers.cancel)
         context = Context(derive_seed(self.seed, outcome.candidate.sentence, fold.name), budget, self.cache)
         models, evidence = [], []
         try:
             for split in fold.splits:
                 model = outcome.candidate.algorithm.fit(split.train, context)
+                if model.size > self.max_size:
+                    outcome.failure = OVER_SIZE
+                    return ()
                 probabilities = model.probabilities(split.test.table.matrix, split.test.rows, budget)
                 evidence.append(self.metric.gather(probabilities, split.test_labels, split.test.weights))
                 models.append(model)
         except OverBudget:
-            if self._fit_work is not None or time.monotonic() >= own_deadline:
+            if work is not None or time.monotonic() >= own_deadline:
                 outcome.failure = OVER_LIMIT
             return ()
         except Exception as error:  # one bad candidate must not end the search; the log keeps the cause
@@ -112,12 +140,3 @@ class Evaluator:
         outcome.score = sum(map(self.metric.score, evidence)) / len(evidence)
         outcome.size = sum([model.size for model in models]) / len(models)
         return tuple(models)
-
-    def refit(self, candidate: Candidate, deadline: float) -> tuple[Models, int] | None:
-        """Models of all the rows, with their seed, unless the deadline comes first."""
-        seed = derive_seed(self.seed, candidate.sentence, "all")
-        context = Context(seed, Budget(None, deadline, self.workers.cancel), self.cache)
-        try:
-            return tuple(candidate.algorithm.fit(dataset.sample, context) for dataset in self.datasets), seed
-        except OverBudget:
-            return None

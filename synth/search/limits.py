@@ -32,16 +32,22 @@ class Limits:
         return math.inf if self.seconds is None else self.started + self.seconds
 
     @property
-    def fit_seconds(self) -> float:
-        """The time that one evaluation may take."""
-        if self.seconds is None:
-            return math.inf
-        return self.candidate_seconds or _CANDIDATE_SHARE * self.seconds
+    def last_moment(self) -> float:
+        """For a refit: a little over the limit is better than a model of fewer rows."""
+        return self.deadline + 0.05 * (self.seconds or 0) + 0.4
 
-    def fit_work(self, n_entries: int) -> int | None:
-        """Without a clock, the work that one evaluation may take: two seconds' worth, or more on large data."""
-        if self.seconds is not None:
-            return None
+    def fit_seconds(self, n_entries: int) -> float:
+        """What one evaluation may take. Without a clock it is counted in work, and is more on large data."""
         if self.candidate_seconds:
-            return int(self.candidate_seconds * WORK_PER_SECOND)
-        return max(2 * WORK_PER_SECOND, 2000 * n_entries)
+            return self.candidate_seconds
+        return _CANDIDATE_SHARE * self.seconds if self.seconds else max(2, 2000 * n_entries / WORK_PER_SECOND)
+
+    def part(self, start: float, end: float) -> "Limits":
+        """The limits of a phase that begins now, and is meant to fill this stretch of the run."""
+        now = time.monotonic()
+        return Limits(
+            self.seconds and max(self.started + end * self.seconds - now, (end - start) * self.seconds / 2),
+            self.evaluations and round(end * self.evaluations) - round(start * self.evaluations),
+            self.candidate_seconds or (self.seconds and _CANDIDATE_SHARE * self.seconds),
+            now,
+        )

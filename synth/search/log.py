@@ -1,5 +1,6 @@
 """What a run has done so far. A display may read it from another thread."""
 
+import time
 from collections import Counter, deque
 from typing import NamedTuple
 
@@ -22,6 +23,9 @@ class Record(NamedTuple):
 
 @attrs.define
 class Log:
+    started: float = attrs.Factory(time.monotonic)
+    interrupted: bool = False
+    """Set from outside, to end the run with the best so far."""
     evaluations: int = 0
     """Distinct pairs of an algorithm and a split that were scored to completion."""
     failures: Counter[str] = attrs.Factory(Counter)
@@ -30,7 +34,8 @@ class Log:
     leader: tuple[str, float] | None = None
     """The sentence that the protocol now thinks best, with its score."""
 
-    def add(self, outcome: Outcome, split: str, seconds: float) -> None:
+    def add(self, outcome: Outcome, split: str) -> None:
+        seconds = time.monotonic() - self.started
         self.evaluations += len(outcome.evidence)
         if outcome.failure:
             self.failures[outcome.failure] += 1

@@ -1,10 +1,13 @@
 """The study's protocol: one hold-out, redrawn every five generations, then a cross-validation of the bests."""
 
+from random import Random
+
 import attrs
 
+from synth.language.grammar import Grammar
 from synth.search.evaluation import Evaluator
-from synth.search.proposals import Proposals
-from synth.search.result import Winner
+from synth.search.proposals import MakeStrategy, Proposals, candidate_of
+from synth.search.result import Finalist, Result
 from synth.search.strategies.base import GENERATION
 from synth.search.trials import Candidate, Fold, Models, Outcome, draw_folds, pooled_score
 
@@ -22,14 +25,14 @@ class _Best:
 
 
 class PaperProtocol:
-    def __init__(self, evaluator: Evaluator, proposals: Proposals) -> None:
+    def __init__(self, evaluator: Evaluator, grammar: Grammar, strategy: MakeStrategy) -> None:
         self.evaluator = evaluator
-        self.proposals = proposals
+        self.proposals = Proposals(strategy(grammar, Random(evaluator.seed)))
         self.best_set: dict[Candidate, _Best] = {}
         self.leader: _Best | None = None
         """The best on the present hold-out."""
 
-    def run(self) -> Winner | None:
+    def run(self) -> Result | None:
         evaluator = self.evaluator
         period = 0
         while not evaluator.is_spent and not self.proposals.is_exhausted:
@@ -46,7 +49,7 @@ class PaperProtocol:
     def _search(self, fold: Fold) -> None:
         left = _PERIOD
         while left > 0 and not self.evaluator.is_spent and not self.proposals.is_exhausted:
-            jobs = ((candidate, fold) for candidate in self.proposals.draw(left))
+            jobs = ((candidate_of(derivation), fold) for derivation in self.proposals.draw(left))
             outcomes = self.evaluator.run(jobs, self._notice)
             self.proposals.strategy.tell([outcome.score for outcome in outcomes])
             left -= len(outcomes)
@@ -62,34 +65,32 @@ class PaperProtocol:
     def _reserve_time(self, finalists: list[_Best]) -> None:
         limits = self.evaluator.limits
         if limits.seconds is not None:
-            costs = [best.outcome.cold_seconds for best in finalists]
+            costs = [self.evaluator.cost_of(best.outcome) for best in finalists]
             ranking = 1.2 * _FINAL_FOLDS * sum(costs) / self.evaluator.workers.count if len(costs) > 1 else 0
             reserved = min(ranking + _REFIT_COST * max(costs), _MOST_RESERVED * limits.seconds)
             self.evaluator.deadline = limits.deadline - reserved - 0.01 * limits.seconds
 
-    def _choose(self) -> Winner:
+    def _choose(self) -> Result:
         """The latest finalists go first, so they are the ones ranked if the budget ends early."""
         evaluator = self.evaluator
         finalists = list(reversed(self.best_set.values()))
-        best = finalists[0]
-        score, scored_on = best.outcome.score, "the rows held out for the search"
         if len(finalists) > 1:
             evaluator.log.phase = "ranking the finalists"
             evaluator.spare_jobs = 0
-            refit = _REFIT_COST * max(finalist.outcome.cold_seconds for finalist in finalists)
+            refit = _REFIT_COST * max(evaluator.cost_of(finalist.outcome) for finalist in finalists)
             evaluator.deadline = evaluator.limits.deadline - refit
             folds = draw_folds(evaluator.datasets, _FINAL_FOLDS, "final", evaluator.seed)
             jobs = [(finalist.outcome.candidate, fold) for finalist in finalists for fold in folds]
             evaluator.run(jobs, lambda outcome, models: None)
-            ranked = [(self._rank(finalist, folds), finalist) for finalist in finalists]
-            if scored := [(rank, finalist) for rank, finalist in ranked if rank]:
-                (score, _), best = max(scored, key=lambda pair: pair[0])
-                scored_on = f"a {len(folds)}-fold cross-validation of the rows searched"
-        return Winner(best.outcome.candidate, score, scored_on, best.models)
+            if ranked := [finalist for best in finalists if (finalist := self._validated(best, folds))]:
+                winner = max(ranked, key=lambda finalist: (finalist.score, -finalist.size))
+                return Result(winner, ranked, f"a {len(folds)}-fold cross-validation of the rows searched")
+        winner = Finalist(finalists[0].outcome.candidate, finalists[0].outcome.score, finalists[0].models)
+        return Result(winner, [winner], "the search's validation rows")
 
-    def _rank(self, finalist: _Best, folds: list[Fold]) -> tuple[float, float] | None:
-        found = [fold.outcomes.get(finalist.outcome.candidate) for fold in folds]
-        outcomes = [outcome for outcome in found if outcome and outcome.evidence]
+    def _validated(self, best: _Best, folds: list[Fold]) -> Finalist | None:
+        candidate = best.outcome.candidate
+        outcomes = [outcome for fold in folds if (outcome := fold.outcomes.get(candidate)) and outcome.evidence]
         if len(outcomes) < len(folds):
             return None
-        return pooled_score(outcomes, self.evaluator.metric), -sum(outcome.size for outcome in outcomes)
+        return Finalist(candidate, pooled_score(outcomes, self.evaluator.metric), best.models)

@@ -1,14 +1,44 @@
 """A strategy's proposals as candidates, and whether the grammar has any more."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from random import Random
+from typing import Any
 
+import attrs
+
+from synth.contract import Algorithm, Context, Model
+from synth.data.schema import Schema
 from synth.errors import SynthError
+from synth.kernels.sample import Sample
 from synth.language.derivation import Derivation
+from synth.language.grammar import Grammar
 from synth.language.sentences import SentenceError
 from synth.search.strategies.base import Strategy
 from synth.search.trials import Candidate, candidate_for
 
 _MOST_REMEMBERED = 100_000
+
+MakeStrategy = Callable[[Grammar, Random], Strategy]
+
+
+@attrs.frozen(slots=False)
+class _Faulty(Algorithm):
+    """Stands for a sentence that does not compile. Checking a grammar cannot try every combination."""
+
+    cause: str
+
+    def fit(self, sample: Sample, context: Context) -> Model:
+        raise SynthError(f"the grammar made a faulty sentence: {self.cause}")
+
+    def restore(self, record: dict[str, Any], schema: Schema) -> Model:
+        raise SynthError(self.cause)
+
+
+def candidate_of(derivation: Derivation) -> Candidate:
+    try:
+        return candidate_for(derivation.text)
+    except SentenceError as error:
+        return Candidate(derivation.text, _Faulty(error.cause))
 
 
 class Proposals:
@@ -22,12 +52,8 @@ class Proposals:
     def is_exhausted(self) -> bool:
         return len(self._seen) == self._total
 
-    def draw(self, most: int) -> Iterator[Candidate]:
+    def draw(self, most: int) -> Iterator[Derivation]:
         for derivation in self.strategy.propose(most):
             if self._total is not None:
                 self._seen.add(derivation)
-            try:
-                yield candidate_for(derivation.text)
-            except SentenceError as error:
-                place = self.strategy.grammar.start.place
-                raise SynthError(f"{place}: the grammar makes a faulty sentence. {error}") from None
+            yield derivation

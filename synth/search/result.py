@@ -1,17 +1,41 @@
-"""What a protocol hands back."""
+"""What a protocol hands back, and what a run does."""
+
+from collections.abc import Callable, Iterable
+from typing import TypeVar
 
 import attrs
 
 from synth.search.trials import Candidate, Models
 
+T = TypeVar("T")
 
-@attrs.frozen
-class Winner:
+
+@attrs.frozen(eq=False)
+class Finalist:
     candidate: Candidate
     score: float
-    """The search's own score. It chose the winner, so it flatters it."""
-    scored_on: str
-    """Which rows the score comes from."""
+    """The search's own score. The search chose by it, so it flatters."""
     models: Models
     seed: int | None = None
-    """That of the refit on all rows. None if the models are still those of a split."""
+    """That of the refit on all rows. None while the models are still those of a split."""
+
+    @property
+    def size(self) -> float:
+        return sum(model.size for model in self.models) / len(self.models)
+
+
+@attrs.frozen
+class Result:
+    winner: Finalist
+    finalists: list[Finalist]
+    """Scored on the same rows, the winner among them. After the refit, only the front of score against size."""
+    scored_on: str
+
+
+def pareto_front(items: Iterable[T], score: Callable[[T], float], size: Callable[[T], float]) -> list[T]:
+    """From the smallest up, each that scores above all the smaller ones."""
+    front: list[T] = []
+    for item in sorted(items, key=lambda item: (size(item), -score(item))):
+        if not front or score(item) > score(front[-1]):
+            front.append(item)
+    return front

@@ -13,7 +13,6 @@ from synth.data.dataset import Dataset
 from synth.data.measures import Floats, Metric
 from synth.data.splits import Split, deal_folds, most_folds, split_off
 from synth.language.compiling import compile_sentence, spell
-from synth.search.limits import WORK_PER_SECOND
 
 Models = tuple[Model, ...]
 """One for each data set of the run."""
@@ -51,11 +50,6 @@ class Outcome:
     def rank(self) -> tuple[float, float, int]:
         """Higher is better: by score, then the smaller model, then the earlier candidate."""
         return self.score, -self.size, -self.order
-
-    @property
-    def cold_seconds(self) -> float:
-        """About what it would take with nothing cached."""
-        return max(self.seconds, self.work / WORK_PER_SECOND)
 
 
 @attrs.frozen(eq=False)

@@ -24,7 +24,7 @@ from tests.generated import fit, mixed_data, probabilities, sampled_sentences
 
 # The widest grammar: the published one that it widens, and its classics.
 FAMILIES = {
-    "tree": ("head_dt", ["j48", "cart", "rep_tree", "random_tree", "decision_stump"]),
+    "tree": ("head_dt", ["j48", "cart", "rep_tree", "random_tree", "decision_stump", "lmt"]),
     "linear": ("linear", ["logistic", "balanced_logistic", "text_logistic", "sparse_logistic"]),
 }
 

@@ -6,11 +6,15 @@ from pathlib import Path
 
 from synth.errors import SynthError
 
+_STREAMS = (Path("/dev"), Path("/dev/fd"))
+
 
 def write_text(path: Path, text: str) -> None:
     try:
-        if path.exists() and not path.is_file():  # a device or a pipe must not be replaced
-            path.write_text(text, encoding="utf-8", newline="")
+        # A device or a pipe must not be replaced, nor the file that /dev/stdout is redirected to.
+        if path.parent in _STREAMS or (path.exists() and not path.is_file()):
+            with path.open("a", encoding="utf-8", newline="") as stream:
+                stream.write(text)
         else:
             _replace(path.resolve(), text)
     except OSError as error:

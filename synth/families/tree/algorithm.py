@@ -5,7 +5,7 @@ from typing import Any
 from synth.contract import Algorithm, Context, Model
 from synth.data.schema import Schema
 from synth.families.preparation import AllColumns, ClassWeights, NoClassWeights, Selection, prepare
-from synth.families.tree.criteria import Criterion, GainRatio
+from synth.families.tree.criteria import Cair, Criterion, GainRatio, InformationGain, Mantaras, MutualInformation
 from synth.families.tree.leaves import Frequency, Leaves
 from synth.families.tree.missing import Discount, MissingPredict, MissingScore, MissingTrain, Mix, Spread
 from synth.families.tree.model import TreeModel
@@ -27,6 +27,9 @@ from synth.kernels.sample import Sample
 from synth.kernels.tree import Tree
 from synth.language.components import component
 
+# Each is ln 2 times the other.
+_SAME_AS: dict[Criterion, Criterion] = {MutualInformation(): InformationGain(), Cair(): Mantaras()}
+
 
 @component(name="tree")
 class TreeAlgorithm(Algorithm):
@@ -47,9 +50,14 @@ class TreeAlgorithm(Algorithm):
     select: Selection = AllColumns()
 
     def normalised(self) -> Algorithm:
+        changes: dict[str, object] = {}
+        if self.criterion in _SAME_AS:
+            changes["criterion"] = _SAME_AS[self.criterion]
         if self.criterion.binary_only and self.branching == Multiway():
-            return self.changed(branching=Binary())
-        return self
+            changes["branching"] = Binary()
+        if self.numeric.penalty and not self.criterion.follows_gain:
+            changes["numeric"] = self.numeric.changed(penalty=False)
+        return self.changed(**changes) if changes else self
 
     def limits(self) -> Limits:
         """Those of the stop, with the leaves' own cap."""

@@ -10,6 +10,11 @@ class Criterion(Component):
     code: ClassVar[Code]
     binary_only: ClassVar[bool] = False
 
+    @property
+    def follows_gain(self) -> bool:
+        """Whether it chooses a column's split by information gain."""
+        return self.code <= Code.G_STATISTIC
+
 
 @component
 class InformationGain(Criterion):

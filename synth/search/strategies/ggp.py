@@ -7,9 +7,11 @@ from synth.language.grammar import Alternative, Grammar
 from synth.search.strategies.evolution import MUTATION, Evolution
 
 
-def mutate(derivation: Derivation, grammar: Grammar, random: Random) -> Derivation:
-    """Regrow one subtree that has a choice to make, or nudge one number."""
+def mutate(derivation: Derivation, grammar: Grammar, random: Random, *, numbers: bool = False) -> Derivation:
+    """Regrow one subtree that has a choice to make, or nudge one number. `numbers` favours the latter."""
     sites = [(path, node) for path, node in derivation.walk() if len(node.rule.alternatives) != 1]
+    if numbers and random.random() < 0.5:
+        sites = [(path, node) for path, node in sites if node.rule.span] or sites
     if not sites:
         return derivation
     path, node = random.choice(sites)

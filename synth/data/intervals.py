@@ -1,0 +1,50 @@
+"""How far a score on test rows may be from the truth."""
+
+import math
+
+import attrs
+import numpy as np
+from numpy.typing import NDArray
+
+from synth.data.measures import Floats, Labels, Metric
+
+_RESAMPLES = 200
+_MOST_UNITS = 1000
+_TAIL = 0.025
+
+
+@attrs.frozen(eq=False)
+class Predictions:
+    probabilities: Floats
+    labels: Labels
+    weights: Floats
+    groups: NDArray[np.intp] | None = None
+
+    def score(self, metric: Metric) -> float:
+        return metric.score(metric.gather(self.probabilities, self.labels, self.weights))
+
+
+def interval(predictions: Predictions, metric: Metric, seed: int) -> tuple[float, float]:
+    """A 95% percentile bootstrap over the rows, or over the groups if there are any.
+
+    Of many units only a sample is resampled, and its spread is scaled down by the root of its share.
+    """
+    random = np.random.default_rng(seed)
+    groups = np.arange(len(predictions.labels)) if predictions.groups is None else predictions.groups
+    distinct, units = np.unique(groups, return_inverse=True)
+    count = min(len(distinct), _MOST_UNITS)
+    units = random.permutation(len(distinct))[units]
+    used = units < count
+    probabilities, labels, weights = (
+        predictions.probabilities[used],
+        predictions.labels[used],
+        predictions.weights[used],
+    )
+    draws = random.multinomial(count, np.full(count, 1 / count), _RESAMPLES)
+    scores = [Predictions(probabilities, labels, weights * times[units[used]]).score(metric) for times in draws]
+    spread = np.quantile(scores, [_TAIL, 1 - _TAIL]) - Predictions(probabilities, labels, weights).score(metric)
+    low, high = (predictions.score(metric) + spread * math.sqrt(count / len(distinct))).tolist()
+    if metric.sign < 0:
+        return low, min(high, 0)
+    # Resampling cannot make an error that no test row had. So many rows without one allow this rate of success.
+    return max(min(low, _TAIL ** (1 / len(distinct))), 0), min(high, 1)

@@ -1,0 +1,70 @@
+"""Combine finalists by greedy selection with replacement (Caruana and others)."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+
+import attrs
+import numpy as np
+
+from synth.contract import Vote, VoteModel
+from synth.data.measures import Floats
+from synth.kernels.budget import Budget
+from synth.language.compiling import spell
+from synth.search.evaluation import Evaluator
+from synth.search.result import Finalist, Result
+from synth.search.trials import Candidate, Fold, Models, Outcome, draw_folds
+
+_FOLDS = 5
+
+
+def combine(result: Result, evaluator: Evaluator, n_votes: int) -> Result | None:
+    """Make the winner a vote of up to `n_votes` finalists, or give None if the budget scores none of them."""
+    finalists = sorted(result.finalists, key=lambda finalist: -finalist.score)
+    folds, predictions = _predict_out_of_fold(finalists, evaluator)
+    if not folds:
+        return None
+    tests = [[fold.splits[at] for fold in folds] for at in range(len(evaluator.datasets))]
+    labels = [np.concatenate([split.test_labels for split in splits]) for splits in tests]
+    weights = [np.concatenate([split.test.weights for split in splits]) for splits in tests]
+
+    def score(team: Sequence[Finalist]) -> float:
+        if sum(member.size for member in set(team)) > evaluator.max_size:
+            return -math.inf
+        shares = [np.mean(own, axis=0) for own in zip(*(predictions[m.candidate] for m in team), strict=True)]
+        metric = evaluator.metric
+        return float(
+            np.mean([metric.score(metric.gather(*parts)) for parts in zip(shares, labels, weights, strict=True)])
+        )
+
+    teams: list[list[Finalist]] = [[]]
+    for _ in range(n_votes):
+        teams.append(max(([*teams[-1], f] for f in finalists if f.candidate in predictions), key=score))
+    team = max(reversed(teams[1:]), key=score)
+    votes = Counter(team)
+    vote = Vote(members=tuple(member.candidate.algorithm for member in team))
+    models = tuple(VoteModel(own, tuple(votes.values())) for own in zip(*(m.models for m in votes), strict=True))
+    return attrs.evolve(result, winner=Finalist(Candidate(spell(vote), vote), score(team), models))
+
+
+def _predict_out_of_fold(
+    finalists: Sequence[Finalist], evaluator: Evaluator
+) -> tuple[list[Fold], dict[Candidate, list[Floats]]]:
+    """Fold after fold while the budget lasts. Gives each candidate's probabilities for each data set."""
+    done: list[Fold] = []
+    found: dict[Candidate, list[list[Floats]]] = {finalist.candidate: [] for finalist in finalists}
+    for fold in draw_folds(evaluator.datasets, _FOLDS, "ensemble", evaluator.seed):
+        models: dict[Candidate, Models] = {}
+
+        def keep(outcome: Outcome, own: Models, models: dict[Candidate, Models] = models) -> None:
+            models[outcome.candidate] = own
+
+        evaluator.run([(candidate, fold) for candidate in found], keep)
+        if not models or (done and len(models) < len(found)):
+            break
+        done.append(fold)
+        found = {candidate: earlier for candidate, earlier in found.items() if candidate in models}
+        for candidate, earlier in found.items():
+            pairs = zip(models[candidate], fold.splits, strict=True)
+            earlier.append([m.probabilities(split.test.table.matrix, split.test.rows, Budget()) for m, split in pairs])
+    return done, {candidate: list(map(np.concatenate, zip(*own, strict=True))) for candidate, own in found.items()}

@@ -1,0 +1,62 @@
+"""A strategy for each family of a grammar, and the share of the effort that each gets."""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+from random import Random
+
+from synth.language.derivation import Derivation, sample
+from synth.language.grammar import Grammar, Rule
+from synth.search.classics import classics_of
+from synth.search.proposals import MakeStrategy, Proposals, candidate_of
+from synth.search.racing.race import Entrant, Race
+
+PARENTS = 8  # the best of a family so far, which its strategy may always breed from
+_NEWCOMERS = 0.2  # of each batch are random, so that a small population never closes in on itself
+_LEAST_EFFORT = 0.04
+
+
+@lru_cache(maxsize=16)
+def split_families(grammar: Grammar) -> list[Grammar]:
+    """Where the start only lists other rules, each of them is a family. Otherwise the grammar is one."""
+    starts = [option.symbols[0] for option in grammar.start.alternatives if len(option.symbols) == 1]
+    rules = [start for start in starts if isinstance(start, Rule)]
+    return list(map(Grammar, rules)) if len(rules) == len(grammar.start.alternatives) > 1 else [grammar]
+
+
+class Family:
+    def __init__(self, number: int, grammar: Grammar, strategy: MakeStrategy, random: Random) -> None:
+        self.number = number
+        self.grammar = grammar
+        self.proposals = Proposals(strategy(grammar, random))
+        self.tried = 0
+        self._random = random
+        self._n_proposed = 0
+
+    def classics(self) -> list[Entrant]:
+        return [self.entrant(derivation, is_classic=True) for derivation in classics_of(self.grammar).values()]
+
+    def entrant(self, derivation: Derivation, *, is_classic: bool = False) -> Entrant:
+        return Entrant(candidate_of(derivation), derivation, self.number, is_classic)
+
+    def propose(self, count: int) -> list[Entrant]:
+        derivations = list(self.proposals.draw(count - round(_NEWCOMERS * count)))
+        self._n_proposed = len(derivations)
+        derivations += [sample(self.grammar, self._random) for _ in range(count - len(derivations))]
+        self.tried += count
+        return list(map(self.entrant, derivations))
+
+    def learn(self, batch: Sequence[Entrant], standings: Sequence[Entrant], race: Race) -> None:
+        proposed, strategy = batch[: self._n_proposed], self.proposals.strategy
+        for entrant in [entrant for entrant in standings if entrant.family == self.number][:PARENTS]:
+            if entrant not in proposed:
+                strategy.adopt(entrant.derivation, race.estimate(entrant))
+        strategy.tell([race.estimate(entrant) for entrant in proposed])
+        self._n_proposed = 0
+
+    def effort(self, standings: Sequence[Entrant], race: Race, noise: float) -> float:
+        """1 for the leading family, and less for each standard error that its best lies behind."""
+        best = next((entrant for entrant in standings if entrant.family == self.number), None)
+        if best is None:
+            return _LEAST_EFFORT if self.tried else 1
+        return max(math.exp((race.estimate(best) - race.estimate(standings[0])) / noise), _LEAST_EFFORT)

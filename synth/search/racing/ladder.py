@@ -1,0 +1,51 @@
+"""The rungs that a candidate climbs: row samples on large data, then ever more folds."""
+
+import math
+from collections.abc import Sequence
+
+import attrs
+
+from synth.data.dataset import Dataset
+from synth.data.splits import thinned
+from synth.search.trials import Fold, derive_seed, draw_folds
+
+FOLDS = 5
+_FIRST_ROWS = 100  # to score on before any candidate is dropped
+_TOP_ROWS = 2000  # to score on at the top rung, repeats counted
+_MOST_REPEATS = 4
+_ENTRIES_PER_SECOND = 50_000  # of the run. A tree on so many takes about a 500th of it.
+_SAMPLE_GROWTH = 3
+
+
+@attrs.frozen
+class Rung:
+    folds: list[Fold]
+    """All that its score is pooled over, those of the rungs below included."""
+    row_share: float
+    """Of a whole fold's training rows."""
+    test_rows: float
+
+
+def draw_ladder(datasets: Sequence[Dataset], seconds: float, name: str, seed: int) -> list[Rung]:
+    rows = min(len(dataset.sample.rows) for dataset in datasets)
+    repeats = min(math.ceil(_TOP_ROWS / rows), _MOST_REPEATS)
+    folds = [fold for repeat in range(repeats) for fold in draw_folds(datasets, FOLDS, f"{name}.{repeat + 1}", seed)]
+    per_repeat = len(folds) // repeats
+
+    ladder = []
+    share = _ENTRIES_PER_SECOND * seconds / sum(map(_bulk, datasets))
+    while share < 0.5:
+        splits = tuple(thinned(split, share, derive_seed(seed, name)) for split in folds[0].splits)
+        sample = Fold(f"{folds[0].name} ({share:.2%} of the rows)", splits)
+        ladder.append(Rung([sample], share, min(len(split.test_labels) for split in splits)))
+        share *= _SAMPLE_GROWTH
+
+    first = min(math.ceil(_FIRST_ROWS * per_repeat / rows), per_repeat)
+    counts = {first, len(folds), *(count for count in (2, per_repeat, 2 * per_repeat) if first < count < len(folds))}
+    return ladder + [Rung(folds[:count], 1, rows * count / per_repeat) for count in sorted(counts)]
+
+
+def _bulk(dataset: Dataset) -> float:
+    """About what a fit must read. A row costs as much as several entries."""
+    table = dataset.sample.table
+    return len(dataset.sample.rows) * (10 + table.n_entries / table.n_rows)

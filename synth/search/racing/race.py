@@ -1,0 +1,152 @@
+"""Candidates on one ladder: who climbs, and who leads."""
+
+import bisect
+import math
+from collections.abc import Iterable, Sequence
+
+import attrs
+
+from synth.language.derivation import Derivation
+from synth.search.evaluation import Evaluator
+from synth.search.racing.ladder import Rung
+from synth.search.result import pareto_front
+from synth.search.trials import Candidate, Models, Outcome, pooled_score
+
+_PROMOTED = 0.25  # of those that have reached a rung
+_LEAST_PROMOTED = 3
+_LENIENCY = 1.5  # standard errors behind a rung's best
+_LEAST_ERROR_RATE = 0.02
+
+
+@attrs.define(eq=False)
+class Entrant:
+    candidate: Candidate
+    derivation: Derivation
+    family: int
+    is_classic: bool = False
+    scores: list[float] = attrs.Factory(list)
+    """One for each rung climbed."""
+    size: float = 0
+    cost: float = 0
+    """The seconds that one fit and test took, on the highest of them."""
+    is_out: bool = False
+    """It failed, and climbs no further."""
+
+
+class Race:
+    def __init__(self, evaluator: Evaluator, ladder: list[Rung]) -> None:
+        self.evaluator = evaluator
+        self.ladder = ladder
+        self.entrants: dict[Candidate, Entrant] = {}
+        self.models: dict[Candidate, tuple[int, Models]] = {}
+        """The latest of each candidate, with its evaluation's order, until `keep_only` drops it."""
+        self.spent: dict[int, float] = {}
+        """Seconds, by family."""
+        self._dropped: dict[Candidate, Entrant] = {}
+        self._scores: list[list[float]] = [[] for _ in ladder]
+        self._best_by_size: list[dict[int, float]] = [{} for _ in ladder]
+        self._shifts = [(0.0, 0)] * len(ladder)
+
+    def enter(self, newcomers: Iterable[Entrant], cap: float = math.inf) -> list[Entrant]:
+        """Race them as far as they deserve, with at most `cap` seconds for a first fit. Known ones stand in."""
+        entrants = [
+            self._dropped.get(entrant.candidate) or self.entrants.setdefault(entrant.candidate, entrant)
+            for entrant in newcomers
+        ]
+        unique = [entrant for entrant in dict.fromkeys(entrants) if entrant.candidate in self.entrants]
+        for level in range(len(self.ladder)):
+            climbers = [e for e in unique if len(e.scores) == level and not e.is_out and self._deserves_more(e)]
+            self._climb(climbers, level, cap if level == 0 else math.inf)
+        return entrants
+
+    def _climb(self, climbers: list[Entrant], level: int, cap: float) -> None:
+        rung = self.ladder[level]
+        first_new = self.evaluator.started
+        # One fold first, so that a candidate that fails costs one failure.
+        waves = [(rung.folds[:1], cap), (rung.folds[1:], math.inf)] if level == 0 else [(rung.folds, cap)]
+        for folds, wave_cap in waves:
+            jobs = [(entrant.candidate, fold) for entrant in climbers if not entrant.is_out for fold in folds]
+            for outcome in self.evaluator.run(jobs, self.keep_models, wave_cap):
+                entrant = self.entrants[outcome.candidate]
+                entrant.is_out |= outcome.failure is not None
+                if outcome.order >= first_new:
+                    self.spent[entrant.family] = self.spent.get(entrant.family, 0) + self.evaluator.spent_on(outcome)
+        for entrant in climbers:
+            outcomes = [o for fold in rung.folds if (o := fold.outcomes.get(entrant.candidate)) and o.evidence]
+            if len(outcomes) == len(rung.folds):
+                self._record(entrant, outcomes)
+
+    def _record(self, entrant: Entrant, outcomes: Sequence[Outcome]) -> None:
+        level, score = len(entrant.scores), pooled_score(outcomes, self.evaluator.metric)
+        if level and self.ladder[level - 1].row_share == 1:
+            total, count = self._shifts[level - 1]
+            self._shifts[level - 1] = total + score - entrant.scores[-1], count + 1
+        entrant.scores.append(score)
+        entrant.size = sum(outcome.size for outcome in outcomes) / len(outcomes)
+        entrant.cost = sum(map(self.evaluator.cost_of, outcomes)) / len(outcomes)
+        bisect.insort(self._scores[level], score)
+        bests, octave = self._best_by_size[level], _octave(entrant)
+        bests[octave] = max(score, bests.get(octave, score))
+
+    def _deserves_more(self, entrant: Entrant) -> bool:
+        if not entrant.scores:
+            return True
+        level, score = len(entrant.scores) - 1, entrant.scores[-1]
+        growth = self.ladder[level + 1].row_share / self.ladder[level].row_share
+        if growth > 1 and entrant.cost * growth > self.evaluator.fit_seconds:
+            return False
+        scores = self._scores[level]
+        is_close = score >= scores[-1] - _LENIENCY * standard_error(scores[-1], self.ladder[level].test_rows)
+        quota = min(max(_LEAST_PROMOTED, int(_PROMOTED * len(scores))), len(scores))
+        if is_close and (entrant.is_classic or score >= scores[-quota]):
+            return True
+        # The best for its size climbs too, if it costs little: the front needs it.
+        rivals = [best for octave, best in self._best_by_size[level].items() if octave < _octave(entrant)]
+        return (
+            score >= self._best_by_size[level][_octave(entrant)]
+            and score > max(rivals, default=-math.inf)
+            and entrant.cost <= self.evaluator.fit_seconds / 25
+        )
+
+    def estimate(self, entrant: Entrant) -> float:
+        """What it would score at the top rung. The further from there it stopped, the less it is trusted."""
+        if not entrant.scores:
+            return -math.inf
+        level, score = len(entrant.scores) - 1, entrant.scores[-1]
+        shift = sum(total / count for total, count in self._shifts[level:] if count)
+        doubt = standard_error(score, self.ladder[level].test_rows) - standard_error(score, self.ladder[-1].test_rows)
+        return score + shift - doubt
+
+    def standings(self) -> list[Entrant]:
+        """Best first. A failure counts against an entrant unless it came from outgrowing a row sample."""
+        alive = [
+            entrant
+            for entrant in self.entrants.values()
+            if entrant.scores and (not entrant.is_out or self.ladder[len(entrant.scores) - 1].row_share < 1)
+        ]
+        return sorted(alive, key=lambda entrant: (-self.estimate(entrant), entrant.size))
+
+    def front(self, standings: Iterable[Entrant]) -> list[Entrant]:
+        """The front of score against size, with at most one entrant for each doubling of the size."""
+        front = pareto_front(standings, self.estimate, lambda entrant: entrant.size)
+        return list({_octave(entrant): entrant for entrant in front}.values())
+
+    def keep_models(self, outcome: Outcome, models: Models) -> None:
+        if outcome.order > self.models.get(outcome.candidate, (-1, ()))[0]:
+            self.models[outcome.candidate] = outcome.order, models
+
+    def keep_only(self, entrants: Iterable[Entrant]) -> None:
+        """The others leave the race for good, with their scores but without their models."""
+        before, self.entrants = self.entrants, {entrant.candidate: entrant for entrant in entrants}
+        self._dropped |= {candidate: entrant for candidate, entrant in before.items() if candidate not in self.entrants}
+        self.models = {candidate: kept for candidate, kept in self.models.items() if candidate in self.entrants}
+
+
+def standard_error(score: float, rows: float) -> float:
+    """As if the score were a share of rows. A loss is negative, and counts as a share of errors."""
+    errors = min(max(1 - score if score > 0 else -score, _LEAST_ERROR_RATE), 0.5)
+    return math.sqrt(errors * (1 - errors) / rows)
+
+
+def _octave(entrant: Entrant) -> int:
+    return round(entrant.size).bit_length()
