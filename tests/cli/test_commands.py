@@ -1,5 +1,6 @@
 import io
 import json
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -25,7 +26,7 @@ def test_evolve_gives_one_json_object_whatever_the_threads(synth):
 
 
 def test_evolve_shows_progress_on_stderr(synth):
-    progress = synth("evolve", "wine.csv", "--time", "1.5s", "--json").err
+    progress = synth("evolve", "wine.csv", "--time", "2.5s", "--no-estimate", "--json").err
     assert "s left" in progress and "a second" in progress and "best" in progress
 
 
@@ -36,6 +37,52 @@ def test_evolve_replaces_a_run_only_when_forced(synth):
     synth("evolve", "wine.csv", "wine.csv", "--evaluations", 20, "--out", "out", "--force")
     assert not Path("out/model.json").exists() and Path("out/notes.txt").exists()
     assert load_model("out/models/1-wine.json").algorithm_ == load_model("out/models/2-wine.json").algorithm_
+
+
+def test_evolve_reports_an_estimate_beside_the_classics_and_saves_the_front(synth):
+    summary = json.loads(synth("evolve", "wine.csv", "--evaluations", 2000, "--metric", "log_loss", "--json").out)
+    (estimate,) = summary["estimates"]
+    assert (estimate["method"], estimate["rows"]) == ("nested", 178)
+    assert 0 <= estimate["low"] < estimate["score"] < estimate["high"] < estimate["classics"]["decision_stump"]
+    assert [load_model(point["model"]).size_ for point in summary["front"]] == [p["size"] for p in summary["front"]]
+    assert "bias-corrected" in synth("evolve", "wine.csv", "--evaluations", 50).out
+
+
+def test_a_test_file_is_read_by_name_and_a_new_class_is_an_error(synth):
+    wine = pd.read_csv("wine.csv")
+    wine[::2].to_csv("train.csv", index=False)
+    test = wine[1::2].copy()
+    test.loc[test.index[:9], "cultivar"] = "new"
+    test.iloc[:, ::-1].to_csv("test.csv", index=False)
+    printed = synth("evolve", "train.csv", "--test", "test.csv", "--metric", "accuracy", "--evaluations", 60, "--json")
+    right = load_model("run/model.json").predict(test.drop(columns="cultivar")) == test["cultivar"]
+    assert json.loads(printed.out)["estimates"][0]["score"] == pytest.approx(right.mean()) and "'new'" in printed.err
+
+
+def test_columns_of_weights_and_groups_are_not_learnt_from(synth):
+    rows = "".join(f"{row // 4},{9 if row % 4 == 0 else 1},0,{'ab'[row % 4 > 0]}\n" for row in range(40))
+    Path("data.csv").write_text("site,w,x,y\n" + rows)
+    synth("evolve", "data.csv", "--groups", "site", "--weights", "w", "--grammar", "head_dt", "--evaluations", 40)
+    learner = load_model("run/model.json")
+    assert list(learner.feature_names_in_) == ["x"] and learner.predict(pd.DataFrame({"x": [0]}))[0] == "a"
+
+
+def test_ctrl_c_saves_the_best_so_far(synth):
+    command = [sys.executable, "-m", "synth", "evolve", "wine.csv", "--time", "1h", "--jobs", "1"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        next(line for line in process.stderr if "best" in line)
+        process.send_signal(signal.SIGINT)
+        printed, _ = process.communicate(timeout=120)
+    assert process.returncode == 130 and load_model("run/model.json").describe() in printed
+
+
+def test_writing_to_dev_stdout_keeps_what_it_is_redirected_to(synth):
+    synth("fit", "j48", "wine.csv", "--out", "model.json")
+    Path("log").write_text("kept\n")
+    with Path("log").open("a") as log:
+        command = [sys.executable, "-m", "synth", "predict", "model.json", "wine.csv", "--out", "/dev/stdout"]
+        subprocess.run(command, stdout=log, check=True)
+    assert Path("log").read_text().startswith("kept\nprediction\n")
 
 
 def test_predict_finds_columns_by_name(synth):
@@ -86,7 +133,12 @@ def test_grammar_count_and_sample(synth):
         ("fit j48 wine.csv --out absent/m.json", "Cannot write absent/m.json"),
         ("evolve wine.csv --grammar bad.lark", "bad.lark, line 2: unknown algorithm 'j49'"),
         ("evolve wine.csv --time soon", "--time takes a positive duration"),
-        ("evolve wine.csv --out wine.csv", "Cannot make the folder"),
+        ("evolve wine.csv --out wine.csv", "Cannot write in the folder"),
+        ("evolve wine.csv --groups hu", "--groups names no column: 'hu'. Did you mean 'hue'"),
+        ("evolve wine.csv --weights cultivar", "which is the target"),
+        ("evolve wine.csv --test ragged.csv", "ragged.csv"),
+        ("evolve wine.csv wine.csv --test wine.csv", "--test goes with one data set"),
+        ("evolve wine.csv --evaluations 9 --candidate-time 0.000001ms", "No candidate was scored"),
         ("grammar count absent.lark", "absent.lark: No such file"),
         ("show wine.csv", "wine.csv is not a saved model"),
     ],

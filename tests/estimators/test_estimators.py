@@ -97,6 +97,34 @@ def test_whole_number_categories_survive_a_gap():
     assert list(learner.predict(pd.DataFrame({"code": [2, 1, None]}))[:2]) == ["b", "a"]
 
 
+@pytest.mark.parametrize(
+    ("trained", "given"), [(["2", "4"], ["2.0", "4.0"]), ([False, True], [0, 1]), (["FALSE", "TRUE"], [False, True])]
+)
+def test_a_category_that_a_program_has_rewritten_still_matches(trained, given):
+    learner = Learner().fit(pd.DataFrame({"a": trained * 2}), [0, 1] * 2)
+    assert list(learner.predict(pd.DataFrame({"a": given}))) == [0, 1]
+
+
+def test_categories_that_differ_only_in_spelling_stay_apart():
+    X = pd.DataFrame({"a": ["01", "1", "2"] * 2})
+    assert list(Learner().fit(X, [0, 1, 2] * 2).predict(pd.DataFrame({"a": ["01", "1", "2.0"]}))) == [0, 1, 2]
+
+
+def test_a_column_of_only_unseen_categories_and_tiny_weights_are_warned_of():
+    X, y = mixed_data(0)
+    with pytest.warns(UserWarning, match="Scale them to average 1"):
+        learner = Learner().fit(X, y, np.full(80, 1 / 80))
+    with pytest.warns(UserWarning, match="No value of column 'flag', such as 'Yes'"):
+        learner.predict(X.assign(flag="Yes"))
+
+
+def test_any_point_of_the_front_is_a_fitted_model():
+    X, y = mixed_data(0, 200)
+    front = small_search(max_evaluations=600).fit(X, y).front_
+    assert len(front) > 1 and list(front["size"]) == [model.size_ for model in front["model"]]
+    assert front["model"].iloc[-1].score(X, y) > front["model"].iloc[0].score(X, y)
+
+
 def test_a_class_of_one_row_is_searched_and_has_a_column():
     X, y = mixed_data(0, 30)
     assert small_search().fit(X, ["rare", *y[1:]]).predict_proba(X).shape == (30, 4)
@@ -107,6 +135,9 @@ def test_a_class_of_one_row_is_searched_and_has_a_column():
     [
         (Learner("j84"), "Did you mean 'j48'"),
         (small_search(metric="f1"), "Unknown metric 'f1'"),
+        (small_search(metric=len), "Unknown metric <built-in"),
+        (small_search(grammar=None), "must be a name or a path"),
+        (small_search(n_jobs="all"), "n_jobs must be"),
         (small_search(search="gp"), "Did you mean 'ggp'"),
         (small_search(grammar="trees"), "Did you mean 'tree'"),
         (small_search(max_evaluations=None), "needs a time limit"),
@@ -125,6 +156,7 @@ def test_a_bad_option_is_named(estimator, message):
         (pd.DataFrame({"a": [1, 2], "b": [1, np.inf]}), [0, 1], None, "Column 'b' holds infinity"),
         ([[1], [2]], ["a", None], None, "label is missing in 1 rows"),
         ([[1], [2]], [0, 1], [1, -1], "not negative"),
+        ([[1], [2]], [0, 1], [1, 1e160], "at most 1e"),
         ([[1], [2]], [0, 1, 0], None, "There are 2 rows"),
     ],
 )

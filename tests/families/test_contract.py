@@ -126,6 +126,7 @@ def test_sparse_and_dense_input_give_the_same_model(grammar):
 
 
 @every_family
+@pytest.mark.filterwarnings("ignore:No value of column")
 def test_an_unseen_category_counts_as_missing(grammar):
     X, y = mixed_data(4)
     for sentence in algorithms(grammar, 15):

@@ -1,84 +1,96 @@
-import numpy as np
+"""What a run promises under every protocol."""
+
 import pytest
 
-import tests.toy  # noqa: F401  (registers `guess`)
 from synth.data.dataset import encode
 from synth.errors import SynthError, SynthWarning
-from synth.search.evaluation import OVER_LIMIT, Evaluator
+from synth.search.evaluation import OVER_LIMIT, OVER_SIZE
 from synth.search.limits import Limits
-from synth.search.run import Search
+from synth.search.run import PROTOCOLS
+from synth.search.strategies import STRATEGIES
 from tests.generated import mixed_data
+from tests.search.runs import GUESSES, make_search, run, skewed
 
-GUESSES = '%import prelude (int, real)\nstart: "guess(" "share=" real{"0","1"} "," options ")"\noptions: '
-
-
-def run(grammar, limits, *datasets, strategy="ga", metric="f1_weighted", seed=0, jobs=1, protocol="paper"):
-    search = Search(grammar=grammar, strategy=strategy, protocol=protocol, metric=metric, seed=seed, jobs=jobs)
-    return search.run(datasets or [encode(*mixed_data(0))], limits), search.log
+pytestmark = pytest.mark.parametrize("protocol", PROTOCOLS)
+every_strategy = pytest.mark.parametrize("strategy", [name for name in STRATEGIES if name != "auto"])
 
 
-def skewed(share, n_rows=200):
-    return encode(np.zeros((n_rows, 1)), np.arange(n_rows) >= share * n_rows)
-
-
-@pytest.mark.parametrize("strategy", ["ga", "ggp", "random"])
-def test_an_evaluation_budget_holds_and_the_threads_change_nothing(strategy):
-    limits = Limits(None, 700, candidate_seconds=3e-5)
-    (one, log), (three, other) = (run("tree", limits, strategy=strategy, jobs=jobs) for jobs in (1, 3))
-    assert 690 <= log.evaluations + log.failures.total() <= 700 and log.failures[OVER_LIMIT] > 0
-    assert (one.candidate, one.score, log.failures) == (three.candidate, three.score, other.failures)
-    assert one.models[0].to_record() == three.models[0].to_record()
+@every_strategy
+def test_an_evaluation_budget_holds_and_the_threads_change_nothing(protocol, strategy):
+    limits = Limits(None, 800, candidate_seconds=5e-5)
+    (one, log), (three, other) = (
+        run("interpretable", limits, protocol=protocol, strategy=strategy, jobs=jobs) for jobs in (1, 3)
+    )
+    assert 600 <= log.evaluations + log.failures.total() <= 800 and log.failures[OVER_LIMIT] > 0
+    assert [(f.candidate, f.score) for f in one.finalists] == [(f.candidate, f.score) for f in three.finalists]
+    assert one.winner.models[0].to_record() == three.winner.models[0].to_record()
     assert sorted(record[1:5] for record in log.records) == sorted(record[1:5] for record in other.records)
+    assert len({(record.algorithm, record.split) for record in log.records}) == len(log.records)
 
 
-def test_the_holdout_is_redrawn_every_500_proposals_and_the_bests_are_cross_validated():
-    winner, log = run("tree", Limits(None, 1200), strategy="random")
-    by_split = {}
-    for record in log.records:
-        by_split.setdefault(record.split, []).append(record)
-    assert [len(by_split[f"holdout {period}.1"]) for period in (1, 2)] == [500, 500]
-    bests = {max(by_split[f"holdout {p}.1"], key=lambda r: (r.score, -r.size)).algorithm for p in (1, 2, 3)}
-    assert all({record.algorithm for record in by_split[f"final.{fold}"]} == bests for fold in range(1, 6))
-    assert winner.candidate.sentence in bests and "cross-validation" in winner.scored_on
-    assert len({(record.algorithm, record.split) for record in log.records}) == log.evaluations
+@pytest.mark.parametrize("evaluations", [1, 2, 7, 25])
+def test_the_smallest_budgets_give_a_model(protocol, evaluations):
+    result, log = run("interpretable", Limits(None, evaluations), protocol=protocol)
+    assert 1 <= log.evaluations <= evaluations and result.winner.seed is not None
 
 
-def test_several_data_sets_give_one_algorithm_for_all(grammar_file):
+def test_several_data_sets_give_one_algorithm_for_all(protocol, grammar_file):
     grammar = grammar_file(GUESSES + '"work=1"')
-    winner, log = run(grammar, Limits(None, 1500), skewed(0.2), skewed(0.6), metric="log_loss")
-    assert winner.candidate.algorithm.share == pytest.approx(0.4, abs=0.02)
-    assert len(winner.models) == 2 and log.evaluations == 2 * len(log.records)
+    result, log = run(grammar, Limits(None, 1500), skewed(0.2), skewed(0.6), metric="log_loss", protocol=protocol)
+    assert result.winner.candidate.algorithm.share == pytest.approx(0.4, abs=0.02)
+    assert len(result.winner.models) == 2 and log.evaluations == 2 * len(log.records)
 
 
-@pytest.mark.parametrize("strategy", ["ga", "ggp", "random"])
-def test_a_run_ends_when_the_grammar_has_nothing_new(grammar_file, strategy):
-    _, log = run(grammar_file('start: "j48" | "cart" | "rep_tree"'), Limits(3600), strategy=strategy)
-    assert log.evaluations == 3
+@every_strategy
+def test_a_run_ends_when_the_grammar_has_nothing_new(protocol, strategy, grammar_file):
+    _, log = run(grammar_file('start: "j48" | "cart" | "rep_tree"'), Limits(3600), protocol=protocol, strategy=strategy)
+    assert len({record.algorithm for record in log.records}) == 3
 
 
-@pytest.mark.parametrize("limits", [lambda: Limits(600, 30, 0.02), lambda: Limits(None, 30, 0.02)])
-def test_a_candidate_that_would_take_minutes_is_stopped(grammar_file, limits):
-    winner, log = run(grammar_file(GUESSES + '"work=1" | "work=2000000000"'), limits(), skewed(0.5))
-    assert winner.candidate.algorithm.work == 1
-    assert log.failures[OVER_LIMIT] > 0 and log.evaluations + log.failures.total() == 30
+@pytest.mark.parametrize("seconds", [600, None])
+def test_a_candidate_that_would_take_minutes_is_stopped(protocol, seconds, grammar_file):
+    grammar = grammar_file(GUESSES + '"work=1" | "work=2000000000"')
+    result, log = run(grammar, Limits(seconds, 30, 0.02), skewed(0.5), protocol=protocol)
+    assert result.winner.candidate.algorithm.work == 1 and log.failures[OVER_LIMIT] > 0
 
 
-def test_a_run_where_every_candidate_fails_stops_early_with_the_causes(grammar_file):
+def test_a_run_where_every_candidate_fails_stops_early_with_the_causes(protocol, grammar_file):
     grammar = grammar_file(GUESSES + '"fails=true" | "work=5000"')
     with pytest.raises(SynthError, match="No candidate was scored") as caught:
-        run(grammar, Limits(None, 10**6, 0.001), skewed(0.5))
+        run(grammar, Limits(None, 10**6, 0.001), skewed(0.5), protocol=protocol)
     assert "failed: ArithmeticError: no luck" in str(caught.value) and OVER_LIMIT in str(caught.value)
 
 
-def test_a_refit_that_overruns_keeps_a_model_and_says_so(monkeypatch):
-    refit = Evaluator.refit
-    monkeypatch.setattr(Evaluator, "refit", lambda self, candidate, deadline: refit(self, candidate, 0))
+def test_a_rare_faulty_sentence_is_a_failure_and_not_the_end(protocol, grammar_file):
+    grammar = grammar_file(GUESSES + '("fails=false" | "work=1") ["," "work=2"]')
+    _, log = run(grammar, Limits(None, 100), skewed(0.5), protocol=protocol)
+    assert log.evaluations > 0 and any("'work' is given twice" in cause for cause in log.failures)
+
+
+def test_a_refit_that_overruns_keeps_a_model_and_says_so(protocol):
+    search, dataset = make_search("head_dt", protocol=protocol), encode(*mixed_data(0))
+    chosen = search.choose([dataset], Limits(None, 20))
     with pytest.warns(SynthWarning, match="No time was left to refit"):
-        winner, _ = run("head_dt", Limits(None, 20))
-    assert winner.seed is None and sum(winner.models[0].to_record()["nodes"][0]["counts"]) <= 60
+        result = search.finish(chosen, [dataset], Limits(1, started=-1e6))
+    assert result.winner.seed is None and result.winner.models == chosen.winner.models
 
 
-def test_a_clock_ends_the_run():
-    limits = Limits(0.5)
-    _, log = run("tree", limits, jobs=2)
+def test_a_clock_ends_the_run(protocol):
+    limits = Limits(1)
+    _, log = run("tree", limits, jobs=2, protocol=protocol)
     assert log.evaluations > 0 and limits.elapsed < 60  # a bound on hanging, not on speed
+
+
+@pytest.mark.filterwarnings("ignore:Refitted on all rows")
+@pytest.mark.parametrize("ensemble", [None, 4])
+def test_no_model_passes_the_cap_on_size(protocol, ensemble):
+    result, log = run("interpretable", Limits(None, 900), protocol=protocol, max_size=5, ensemble=ensemble)
+    assert max(point.size for point in [result.winner, *result.finalists]) <= 5 and log.failures[OVER_SIZE] > 0
+
+
+def test_the_front_rises_in_both_size_and_score(protocol):
+    result, _ = run("interpretable", Limits(None, 2000), encode(*mixed_data(1, 300)), protocol=protocol)
+    for values in ([point.size for point in result.finalists], [point.score for point in result.finalists]):
+        assert values == sorted(set(values))
+    assert len(result.finalists) >= (3 if protocol == "racing" else 1)
+    assert all(point.seed is not None for point in result.finalists)

@@ -82,3 +82,13 @@ def test_a_random_tree_depends_on_its_seed_alone_and_fits_its_rows():
     first, again, other = (Learner("random_tree", random_state=seed).fit(X, y) for seed in (1, 1, 2))
     assert first.describe() == again.describe() != other.describe()
     assert first.score(X, y) == 1
+
+
+def test_random_columns_do_not_depend_on_rows_outside_the_sample():
+    random = np.random.default_rng(0)
+    X, y = (random.random((200, 12)) < 0.45).astype(float), random.integers(2, size=200)
+    records = []
+    for outside in (0, 1):  # this decides each column's commonest value
+        X[150:] = outside
+        records.append(fit("tree(attributes=random_log)", encode(X, y).sample.subset(np.arange(150))).to_record())
+    assert records[0] == records[1]
