@@ -1,0 +1,42 @@
+"""Bagging (Breiman) and random subspaces (Ho)."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from synth.contract import Context, VoteModel
+from synth.data.schema import Schema
+from synth.families.ensembles.members import Repeated, fit_member
+from synth.families.preparation import prepare
+from synth.kernels.sample import Sample
+from synth.language.components import bounded, component
+
+
+@component
+class Bagging(Repeated):
+    """The average of `n` fits of `base`, each on a random `row_share` and `column_share`, drawn anew."""
+
+    row_share: float = bounded(default=1.0, low=0.01, high=1)
+    column_share: float = bounded(default=1.0, low=0.01, high=1)
+    bootstrap: bool = True
+
+    def fit(self, sample: Sample, context: Context) -> VoteModel:
+        sample = prepare(sample, self.class_weights, self.select, context)
+        random = np.random.default_rng(context.seed)
+        members = tuple(fit_member(self.base, self._draw(sample, random), context, random) for _ in range(self.n))
+        return VoteModel(members, (1,) * self.n)
+
+    def restore(self, record: dict[str, Any], schema: Schema) -> VoteModel:
+        members = self.restore_members(record, schema)
+        return VoteModel(members, (1,) * len(members))
+
+    def _draw(self, sample: Sample, random: np.random.Generator) -> Sample:
+        """A row that is drawn twice has twice its weight."""
+        n_rows = len(sample.rows)
+        drawn = random.choice(n_rows, math.ceil(self.row_share * n_rows), replace=self.bootstrap)
+        counts = np.bincount(drawn, minlength=n_rows)
+        columns = sample.columns
+        if self.column_share < 1:
+            columns = np.sort(random.choice(columns, math.ceil(self.column_share * len(columns)), replace=False))
+        return Sample(sample.table, sample.rows[counts > 0], (sample.weights * counts)[counts > 0], columns)

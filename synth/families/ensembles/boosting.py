@@ -1,0 +1,83 @@
+"""AdaBoost for any number of classes (SAMME, of Zhu, Zou, Rosset and Hastie)."""
+
+import math
+import textwrap
+from typing import Any
+
+import attrs
+import numpy as np
+from numpy.typing import NDArray
+
+from synth.contract import Context, Model
+from synth.data.schema import Schema
+from synth.errors import SynthError
+from synth.families.ensembles.members import Repeated, fit_member
+from synth.families.preparation import prepare
+from synth.kernels.budget import Budget
+from synth.kernels.matrix import Matrix
+from synth.kernels.sample import Sample
+from synth.language.components import bounded, component
+
+_LEAST_WEIGHT = 1e-8  # of the mean: a sample's weights must stay positive
+
+
+@attrs.frozen(eq=False)
+class BoostedModel(Model):
+    members: tuple[Model, ...]
+    says: tuple[float, ...]
+
+    @property
+    def size(self) -> int:
+        return sum(member.size + 1 for member in self.members)
+
+    def probabilities(self, matrix: Matrix, rows: NDArray[np.intc], budget: Budget) -> NDArray[np.float64]:
+        """Each class's share of the say."""
+        votes = np.zeros(())
+        for member, say in zip(self.members, self.says, strict=True):
+            shares = member.probabilities(matrix, rows, budget)
+            votes = votes + say * (shares.argmax(axis=1)[:, None] == np.arange(shares.shape[1]))
+        return votes / sum(self.says)
+
+    def describe(self, schema: Schema) -> str:
+        text = "The weighted vote of these models' predictions"
+        for number, (member, say) in enumerate(zip(self.members, self.says, strict=True), 1):
+            text += f"\n\nRound {number}, with weight {say:.3g}:\n{textwrap.indent(member.describe(schema), '  ')}"
+        return text
+
+    def to_record(self) -> dict[str, Any]:
+        return {"members": [member.to_record() for member in self.members], "says": list(self.says)}
+
+
+@component
+class Boosting(Repeated):
+    """AdaBoost: up to `n` fits of `base`, each with more weight on the rows that the last got wrong."""
+
+    rate: float = bounded(default=1.0, low=0.001, high=1)
+
+    def fit(self, sample: Sample, context: Context) -> BoostedModel:
+        current = sample = prepare(sample, self.class_weights, self.select, context)
+        random, labels, total = np.random.default_rng(context.seed), sample.labels, sample.weights.sum()
+        rivals = max(len(np.unique(labels)) - 1, 1)
+        members, says = [], []
+        for _ in range(self.n):
+            member = fit_member(self.base, current, context, random)
+            wrong = member.probabilities(sample.table.matrix, sample.rows, context.budget).argmax(axis=1) != labels
+            # Half a row on each side keeps a faultless member's say finite.
+            error = current.weights[wrong].sum() / total + 0.5 / len(labels)
+            say = self.rate * math.log(rivals * (1 + 1 / len(labels) - error) / error)
+            if say <= 0:
+                break
+            members.append(member)
+            says.append(say)
+            if not wrong.any():
+                break
+            weights = current.weights * np.exp(say * wrong)
+            weights = np.maximum(weights, _LEAST_WEIGHT * weights.mean())
+            current = Sample(sample.table, sample.rows, weights * (total / weights.sum()), sample.columns)
+        return BoostedModel(tuple(members or [member]), tuple(says or [1.0]))
+
+    def restore(self, record: dict[str, Any], schema: Schema) -> BoostedModel:
+        members, says = self.restore_members(record, schema), tuple(map(float, record["says"]))
+        if len(says) != len(members) or not all(0 < say < math.inf for say in says):
+            raise SynthError("each round of boosting needs a positive weight")
+        return BoostedModel(members, says)

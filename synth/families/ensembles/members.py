@@ -1,0 +1,37 @@
+"""What the ensembles that fit one algorithm many times share."""
+
+from typing import Any
+
+import attrs
+import numpy as np
+
+from synth.contract import Algorithm, Cache, Context, Model
+from synth.data.schema import Schema
+from synth.errors import SynthError
+from synth.families.preparation import AllColumns, ClassWeights, NoClassWeights, Selection
+from synth.kernels.sample import Sample
+from synth.language.components import bounded
+
+_WORK_PER_ROW, _WORK_PER_MEMBER = 30, 100_000
+
+
+def fit_member(algorithm: Algorithm, sample: Sample, context: Context, random: np.random.Generator) -> Model:
+    """A member's sample is never seen again, so what is learnt from it stays out of the cache."""
+    context.budget.charge(_WORK_PER_MEMBER + _WORK_PER_ROW * len(sample.rows))
+    return algorithm.fit(sample, Context(int(random.integers(2**31)), context.budget, Cache(0)))
+
+
+@attrs.frozen(kw_only=True, slots=False)
+class Repeated(Algorithm):
+    base: Algorithm
+    n: int = bounded(default=10, low=1, high=10_000)
+    class_weights: ClassWeights = NoClassWeights()
+    select: Selection = AllColumns()
+
+    def normalised(self) -> Algorithm:
+        return self.changed(base=self.base.normalised())
+
+    def restore_members(self, record: dict[str, Any], schema: Schema) -> tuple[Model, ...]:
+        if not record["members"]:
+            raise SynthError("an ensemble needs a member")
+        return tuple(self.base.restore(part, schema) for part in record["members"])

@@ -1,0 +1,130 @@
+"""What the components that wrap a scikit-learn classifier share."""
+
+from abc import abstractmethod
+from functools import partial
+from typing import Any, ClassVar, NamedTuple
+
+import attrs
+import numpy as np
+from numpy.typing import NDArray
+
+from synth.contract import Algorithm, Context
+from synth.data.schema import Schema
+from synth.errors import SynthError
+from synth.families.derived import stored
+from synth.families.preparation import AllColumns, Best, ClassWeights, NoClassWeights, Selection, prepare
+from synth.families.wrappers.archive import unpack
+from synth.families.wrappers.encoding import Encoder, encode_sample
+from synth.families.wrappers.model import WrappedModel
+from synth.families.wrappers.processes import run
+from synth.families.wrappers.scaling import Scaling, Standard
+from synth.kernels.sample import Sample
+
+_MOST_DENSE_COLUMNS, _MOST_DENSE_CELLS = 500, 20_000_000
+_WORK_PER_CALL = 2_000_000
+
+
+class Task(NamedTuple):
+    """What an estimator is fitted on."""
+
+    cells: Any
+    labels: NDArray[np.intc]
+    weights: NDArray[np.float64] | None
+    """They average 1. None if they are all equal."""
+    seed: int
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.labels)
+
+    @property
+    def width(self) -> int:
+        return int(self.cells.shape[1])
+
+    @property
+    def n_entries(self) -> int:
+        return stored(self.cells).size
+
+    @property
+    def n_classes(self) -> int:
+        return len(np.unique(self.labels))
+
+
+@attrs.frozen(kw_only=True, slots=False)
+class Wrapped(Algorithm):
+    scale: Scaling = Standard()
+    class_weights: ClassWeights = NoClassWeights()
+    select: Selection = AllColumns()
+
+    needs_dense: ClassVar[bool] = False
+    """If so, wide data is first cut to its most relevant columns."""
+    precision: ClassVar[type[np.floating[Any]]] = np.float32
+
+    @abstractmethod
+    def build(self, task: Task) -> Any:
+        """The unfitted estimator, or None if it could learn nothing from these rows."""
+
+    @abstractmethod
+    def fit_work(self, task: Task) -> float:
+        """An estimate, from the task's dimensions alone."""
+
+    @abstractmethod
+    def size_of(self, estimator: Any) -> int: ...
+
+    def row_work(self, estimator: Any) -> float:
+        """An estimate of the work to predict one row."""
+        return self.size_of(estimator)
+
+    def adapt(self, task: Task) -> Task:
+        """A chance to change the training cells."""
+        return task
+
+    def predict(self, estimator: Any, cells: Any) -> NDArray[np.float64]:
+        return np.asarray(estimator.predict_proba(cells))
+
+    def fit(self, sample: Sample, context: Context) -> WrappedModel:
+        from sklearn.utils.validation import has_fit_parameter
+
+        sample = prepare(sample, self.class_weights, self.select, context)
+        if self.needs_dense:
+            most = int(np.clip(_MOST_DENSE_CELLS // len(sample.rows), 20, _MOST_DENSE_COLUMNS))
+            sample = Best(k=most).apply(sample, context)
+        encoder, cells = encode_sample(sample, self.scale, context, dense=self.needs_dense)
+        weights = sample.weights / sample.weights.mean() if np.ptp(sample.weights) else None
+        task = Task(cells.astype(self.precision), sample.labels, weights, context.seed % 2**32)
+        totals = np.bincount(task.labels, sample.weights, sample.table.n_classes).astype(np.float64)
+        if task.n_classes == 1 or not stored(task.cells).any() or (estimator := self.build(task)) is None:
+            return WrappedModel(self, encoder, None, totals)
+        factors = (totals > 0).astype(np.float64)
+        if weights is not None and not has_fit_parameter(estimator, "sample_weight"):
+            task, factors = _without_weights(task, weights, len(totals))
+            estimator = self.build(task)
+        task = self.adapt(task)
+        options = {} if task.weights is None else {"sample_weight": task.weights}
+        fit = partial(estimator.fit, task.cells, task.labels, **options)
+        return WrappedModel(self, encoder, run(fit, _WORK_PER_CALL + self.fit_work(task), context.budget), factors)
+
+    def restore(self, record: dict[str, Any], schema: Schema) -> WrappedModel:
+        encoder = Encoder.restore(record["encoder"], self.scale, schema)
+        estimator = None if record["skops"] is None else unpack(record["skops"], encoder.width)
+        factors = np.array(record["factors"], dtype=np.float64)
+        if factors.shape != (len(schema.classes),) or not (factors.min() >= 0 and 0 < factors.sum() < np.inf):
+            raise SynthError("it needs a factor for each class")
+        if estimator is not None and not np.array_equal(getattr(estimator, "classes_", ()), factors.nonzero()[0]):
+            raise SynthError("its scikit-learn part was fitted on other classes")
+        return WrappedModel(self, encoder, estimator, factors)
+
+
+def _without_weights(task: Task, weights: NDArray[np.float64], n_classes: int) -> tuple[Task, NDArray[np.float64]]:
+    """For an estimator that takes none: resample each class by weight, and give its mean weight as a factor.
+
+    The resampling is systematic, so a class whose weights are equal keeps exactly its rows.
+    """
+    factors, drawn = np.zeros(n_classes), []
+    for label in np.unique(task.labels):
+        members = np.flatnonzero(task.labels == label)
+        factors[label] = weights[members].mean()
+        ends = np.cumsum(weights[members] / factors[label])
+        drawn.append(members[np.searchsorted(ends, np.arange(len(members)) + 0.5)])
+    rows = np.sort(np.concatenate(drawn))
+    return Task(task.cells[rows], task.labels[rows], None, task.seed), factors

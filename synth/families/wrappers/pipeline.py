@@ -1,0 +1,124 @@
+"""Selection, scaling and projection in front of any algorithm."""
+
+import textwrap
+from functools import partial
+from typing import Any, NamedTuple
+
+import attrs
+import numpy as np
+from numpy.typing import NDArray
+
+from synth.contract import Algorithm, Context, Model
+from synth.data.schema import Schema
+from synth.families import wording
+from synth.families.derived import Cells, derived_sample, derived_schema, predict_derived, stored
+from synth.families.preparation import AllColumns, ClassWeights, NoClassWeights, Selection, prepare
+from synth.families.wrappers.archive import pack, unpack
+from synth.families.wrappers.encoding import Encoder, encode_sample
+from synth.families.wrappers.model import in_batches
+from synth.families.wrappers.processes import run
+from synth.families.wrappers.projections import NoProjection, Projection
+from synth.families.wrappers.scaling import Scaling, Standard
+from synth.kernels.budget import Budget
+from synth.kernels.matrix import Matrix
+from synth.kernels.sample import Sample
+from synth.language.compiling import abridge
+from synth.language.components import component
+
+
+@attrs.frozen(eq=False)
+class Front:
+    """The fitted steps before the algorithm."""
+
+    encoder: Encoder
+    projector: Any
+    """None keeps the encoded columns."""
+
+    @property
+    def size(self) -> int:
+        return 0 if self.projector is None else int(np.count_nonzero(stored(self.projector.components_)))
+
+    def transform(self, matrix: Matrix, rows: NDArray[np.intc], budget: Budget) -> Cells:
+        if self.projector is None:
+            return self.encoder.encode(matrix, rows)
+        row_work = 20 * self.encoder.width + self.size / 4
+        return in_batches(
+            lambda some: self.projector.transform(self.encoder.encode(matrix, some)), rows, row_work, budget
+        )
+
+    def schema(self, origin: Schema) -> Schema:
+        if self.projector is None:
+            return derived_schema(self.encoder.names(origin), origin)
+        return derived_schema((f"component {n + 1}" for n in range(self.projector.components_.shape[0])), origin)
+
+
+class _Transformed(NamedTuple):
+    front: Front
+    sample: Sample
+
+    @property
+    def nbytes(self) -> int:
+        return 3 * stored(self.sample.table.matrix.source).nbytes + 8 * self.front.size
+
+
+@attrs.frozen(eq=False)
+class PipelineModel(Model):
+    front: Front
+    projection: Projection
+    model: Model
+
+    @property
+    def size(self) -> int:
+        return self.front.size + self.model.size
+
+    def probabilities(self, matrix: Matrix, rows: NDArray[np.intc], budget: Budget) -> NDArray[np.float64]:
+        return predict_derived(self.model, self.front.transform(matrix, rows, budget), budget)
+
+    def describe(self, schema: Schema) -> str:
+        encoder = self.front.encoder
+        steps = f"{wording.counted(encoder.width, 'encoded column')}, with scale={abridge(encoder.scaling)}"
+        if self.front.projector is not None:
+            steps += f" and project={abridge(self.projection)}"
+        return f"On {steps}:\n{textwrap.indent(self.model.describe(self.front.schema(schema)), '  ')}"
+
+    def draw(self, schema: Schema) -> str:
+        return self.model.draw(self.front.schema(schema))
+
+    def to_record(self) -> dict[str, Any]:
+        return {
+            "encoder": self.front.encoder.to_record(),
+            "skops": None if self.front.projector is None else pack(self.front.projector),
+            "model": self.model.to_record(),
+        }
+
+
+@component
+class Pipeline(Algorithm):
+    """Select columns, encode and scale them, project them, and `then` run an algorithm on the result."""
+
+    then: Algorithm
+    scale: Scaling = Standard()
+    project: Projection = NoProjection()
+    class_weights: ClassWeights = NoClassWeights()
+    select: Selection = AllColumns()
+
+    def normalised(self) -> Algorithm:
+        return self.changed(then=self.then.normalised())
+
+    def fit(self, sample: Sample, context: Context) -> PipelineModel:
+        sample = prepare(sample, self.class_weights, self.select, context)
+        front, derived = context.shared((self.scale, self.project, sample.key), lambda: self._lead(sample, context))
+        return PipelineModel(front, self.project, self.then.fit(derived, context))
+
+    def restore(self, record: dict[str, Any], schema: Schema) -> PipelineModel:
+        encoder = Encoder.restore(record["encoder"], self.scale, schema)
+        front = Front(encoder, None if record["skops"] is None else unpack(record["skops"], encoder.width))
+        return PipelineModel(front, self.project, self.then.restore(record["model"], front.schema(schema)))
+
+    def _lead(self, sample: Sample, context: Context) -> _Transformed:
+        encoder, cells = encode_sample(sample, self.scale, context)
+        front = Front(encoder, None)
+        if (projector := self.project.build(cells)) is not None:
+            front = Front(encoder, run(partial(projector.fit, cells), self.project.work(cells), context.budget))
+            cells = front.transform(sample.table.matrix, sample.rows, context.budget)
+        return _Transformed(front, derived_sample(cells, sample, context.budget))

@@ -1,0 +1,141 @@
+"""Run a fit that cannot poll a deadline, in a worker process that can be killed."""
+
+import atexit
+import math
+import os
+import socket
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable
+from multiprocessing.connection import Connection, Pipe, wait
+from pathlib import Path
+from typing import NamedTuple, TypeVar, cast
+
+from synth.families.wrappers.threads import one_quiet_core
+from synth.kernels.budget import Budget
+
+T = TypeVar("T")
+
+_POLL_SECONDS = 0.01
+_SECONDS_PER_WORK = 1e-9
+_BRIEF_SECONDS = 0.5
+_THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+
+
+class _Worker(NamedTuple):
+    channel: Connection
+    lifeline: Connection
+
+    def kill(self) -> None:
+        self.lifeline.close()
+        self.channel.close()
+
+
+class Pool:
+    """The nursery and its workers. Nothing starts until it is needed, and threads share it."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._nursery: tuple[subprocess.Popen[bytes], socket.socket] | None = None
+        self._idle: list[_Worker] = []
+
+    def is_ready(self, patience: float = 0) -> bool:
+        """The nursery sends one byte when its imports are done. It is never read, so it stays as the sign."""
+        with self._lock:
+            control = self._control()
+        return bool(wait([control], patience))
+
+    def call(self, task: Callable[[], T], budget: Budget) -> T:
+        while not self.is_ready(_POLL_SECONDS):
+            budget.check()
+        worker = None
+        try:
+            worker = self._take()
+            worker.channel.send(task)
+            while not worker.channel.poll(_POLL_SECONDS):
+                budget.check()
+            answer = worker.channel.recv()
+            self._idle.append(worker)
+            worker = None
+        except (EOFError, ConnectionError):
+            raise RuntimeError("the process that ran scikit-learn died, perhaps for lack of memory") from None
+        finally:
+            if worker:
+                worker.kill()
+        if isinstance(answer, Exception):
+            raise answer
+        return cast(T, answer)
+
+    def close(self) -> None:
+        """End the nursery, which ends its workers. One that is still importing has none, and is not waited for."""
+        if self._nursery:
+            process, control = self._nursery
+            if not wait([control], 0):
+                process.kill()
+            self.disown()
+            process.wait()
+
+    def disown(self) -> None:
+        """Close this process's sockets. In a forked copy, that leaves the nursery to the original."""
+        while self._idle:
+            self._idle.pop().kill()
+        if self._nursery:
+            self._nursery[1].close()
+        self._nursery = None
+
+    def after_fork(self) -> None:
+        self._lock = threading.Lock()
+        self.disown()
+
+    def _control(self) -> socket.socket:
+        if self._nursery and self._nursery[0].poll() is not None:
+            self.disown()
+        self._nursery = self._nursery or _start_nursery()
+        return self._nursery[1]
+
+    def _take(self) -> _Worker:
+        with self._lock:
+            if self._idle:
+                return self._idle.pop()
+            (channel, far_channel), (lifeline, far_lifeline) = Pipe(), Pipe()
+            with far_channel, far_lifeline:
+                socket.send_fds(self._control(), [b"?"], [far_channel.fileno(), far_lifeline.fileno()])
+            return _Worker(channel, lifeline)
+
+
+def _start_nursery() -> tuple[subprocess.Popen[bytes], socket.socket]:
+    """A fresh interpreter never imports the user's script, and with one thread it can fork safely."""
+    control, far_end = socket.socketpair()
+    with far_end:
+        process = subprocess.Popen(
+            [sys.executable, "-P", Path(__file__).with_name("nursery.py"), str(far_end.fileno())],
+            env=os.environ | dict.fromkeys(_THREAD_VARIABLES, "1") | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            pass_fds=[far_end.fileno()],
+            start_new_session=True,  # Ctrl-C is for the search to handle
+        )
+    return process, control
+
+
+POOL = Pool()
+_CAN_FORK = hasattr(os, "fork")
+if _CAN_FORK:
+    atexit.register(POOL.close)
+    os.register_at_fork(after_in_child=POOL.after_fork)
+
+
+def run(task: Callable[[], T], work: float, budget: Budget) -> T:
+    """Charge the estimated work, then do the task: in a worker if there is a deadline, else here."""
+    budget.charge(int(min(work, 2**60)))
+    budget.check()
+    seconds_left = budget.deadline - time.monotonic()
+    # The nursery takes longer to start than a candidate may last, so until then brief tasks run here.
+    is_brief = work * _SECONDS_PER_WORK < min(seconds_left, _BRIEF_SECONDS)
+    if _CAN_FORK and math.isfinite(seconds_left) and (POOL.is_ready() or not is_brief):
+        return POOL.call(task, budget)
+    with one_quiet_core():
+        return task()
