@@ -25,8 +25,8 @@ def fit_member(algorithm: Algorithm, sample: Sample, context: Context, random: n
 class Repeated(Algorithm):
     base: Algorithm
     n: int = bounded(default=10, low=1, high=10_000)
-    class_weights: ClassWeights = NoClassWeights()
-    select: Selection = AllColumns()
+    class_weights: ClassWeights = attrs.field(default=NoClassWeights())
+    select: Selection = attrs.field(default=AllColumns())
 
     def normalised(self) -> Algorithm:
         return self.changed(base=self.base.normalised())

@@ -52,9 +52,9 @@ class Task(NamedTuple):
 
 @attrs.frozen(kw_only=True, slots=False)
 class Wrapped(Algorithm):
-    scale: Scaling = Standard()
-    class_weights: ClassWeights = NoClassWeights()
-    select: Selection = AllColumns()
+    scale: Scaling = attrs.field(default=Standard())
+    class_weights: ClassWeights = attrs.field(default=NoClassWeights())
+    select: Selection = attrs.field(default=AllColumns())
 
     needs_dense: ClassVar[bool] = False
     """If so, wide data is first cut to its most relevant columns."""

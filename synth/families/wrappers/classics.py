@@ -14,7 +14,9 @@ preset(
     "30 rounds of gradient boosting, with trees of 16 leaves.",
 )
 preset("svm", SupportVectors(cost=3.0), "A support vector machine with a Gaussian kernel.")
-preset("linear_svm", LinearSupportVectors(scale=UnitRows()), "A linear support vector machine, scaled for text.")
-preset("knn", Neighbours(scale=MinMax()), "The five nearest neighbours, weighed by inverse distance.")
+preset(
+    "linear_svm", LinearSupportVectors().changed(scale=UnitRows()), "A linear support vector machine, scaled for text."
+)
+preset("knn", Neighbours().changed(scale=MinMax()), "The five nearest neighbours, weighed by inverse distance.")
 preset("mlp", Perceptron(epochs=30), "A neural network with 64 hidden units.")
 preset("lda", Discriminant(), "Linear discriminant analysis, with a little shrinkage.")

@@ -122,7 +122,7 @@ def encode_sample(sample: Sample, scaling: Scaling, context: Context, *, dense: 
 def _learn(sample: Sample, scaling: Scaling, dense: bool) -> Encoder:
     cells, chosen = sample.table.matrix.source[sample.rows], sample.columns.astype(np.int64)
     n_cells = len(sample.rows) * len(chosen)
-    dense = dense or n_cells <= _SMALL or np.count_nonzero(stored(cells[:, chosen])) >= _SPARSE_SHARE * n_cells
+    dense = dense or n_cells <= _SMALL or int(np.count_nonzero(stored(cells[:, chosen]))) >= _SPARSE_SHARE * n_cells
     categories = sample.table.categories
     columns, nominal = chosen[categories[chosen] <= 2], chosen[categories[chosen] > 2]
     means, spread, has_gaps = _measure(_numbers(_take(cells, columns, dense), scaling))
@@ -134,7 +134,7 @@ def _learn(sample: Sample, scaling: Scaling, dense: bool) -> Encoder:
     most = int(np.clip(_MOST_INDICATOR_CELLS // len(sample.rows), 50, _MOST_INDICATORS)) if dense else len(keys)
     if not len(columns) + len(keys):
         keys, most = chosen[:1] * _CODES, 1  # every algorithm needs a column
-    return Encoder(scaling, bool(dense), columns, means, divisors, np.sort(keys[:most]))
+    return Encoder(scaling, dense, columns, means, divisors, np.sort(keys[:most]))
 
 
 def _take(cells: Cells, columns: NDArray[np.int64], dense: bool) -> Cells:
@@ -165,7 +165,7 @@ def _measure(cells: Cells) -> tuple[NDArray[np.float64], Spread, NDArray[np.bool
         known = np.maximum(len(cells) - gaps.sum(axis=0), 1)
         means = cells.sum(axis=0, where=~gaps) / known
         variances = np.square(cells - means).sum(axis=0, where=~gaps) / known
-        low, high, has_gaps = np.fmin.reduce(cells), np.fmax.reduce(cells), gaps.any(axis=0)
+        low, high, has_gaps = np.fmin.reduce(cells), np.fmax.reduce(cells), np.asarray(gaps.any(axis=0))
     else:
         from sklearn.utils.sparsefuncs import mean_variance_axis, min_max_axis
 

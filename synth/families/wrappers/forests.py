@@ -34,8 +34,8 @@ class Forest(Wrapped):
         )
 
     def fit_work(self, task: Task) -> float:
-        tried = task.n_entries * task.width ** (self.breadth - 1) + task.n_rows
-        return self.trees * (1e6 + (12 if self.random_cuts else 30) * tried * math.log2(task.n_rows))
+        tried = task.n_entries * math.pow(task.width, self.breadth - 1) + task.n_rows
+        return self.trees * (7e5 + (12 if self.random_cuts else 30) * tried * math.log2(task.n_rows))
 
     def size_of(self, estimator: Any) -> int:
         return sum(tree.tree_.node_count // 2 for tree in estimator.estimators_)
@@ -87,7 +87,7 @@ class GradientTrees(Wrapped):
 
     def fit_work(self, task: Task) -> float:
         leaves = min(self.leaves, 1 + task.n_rows / self.min_rows)
-        tree = 3e5 + leaves * (5e4 + 500 * task.width) + (task.n_entries + 20 * task.n_rows) * math.log2(leaves)
+        tree = 2e5 + leaves * (3e4 + 500 * task.width) + (task.n_entries + 20 * task.n_rows) * math.log2(leaves)
         return 3e5 * task.width + 100 * task.n_entries + self.rounds * (task.n_classes - (task.n_classes == 2)) * tree
 
     def size_of(self, estimator: Any) -> int:

@@ -70,7 +70,7 @@ class SupportVectors(_Margins):
         return SVC(C=self.cost, max_iter=steps, random_state=task.seed, **options)
 
     def fit_work(self, task: Task) -> float:
-        return task.n_rows * (0.5 * task.n_entries + 40 * task.n_rows)
+        return task.n_rows * (0.25 * task.n_entries + 20 * task.n_rows)
 
     def size_of(self, estimator: Any) -> int:
         return int(np.count_nonzero(stored(estimator.support_vectors_)) + estimator.dual_coef_.size)
@@ -92,7 +92,7 @@ class LinearSupportVectors(_Margins):
         return LinearSVC(C=self.cost, dual=False, tol=1e-3, max_iter=100, random_state=task.seed)
 
     def fit_work(self, task: Task) -> float:
-        return 200 * task.n_entries * task.n_classes
+        return 60 * task.n_entries * task.n_classes
 
     def size_of(self, estimator: Any) -> int:
         return int(np.count_nonzero(estimator.coef_) + np.count_nonzero(estimator.intercept_))
