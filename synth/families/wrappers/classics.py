@@ -7,7 +7,7 @@ from synth.families.wrappers.vectors import Discriminant, Neighbours, Perceptron
 from synth.language.components import preset
 
 preset("random_forest", Forest(trees=30), "A random forest of 30 trees.")
-preset("extra_trees", Forest(trees=50, random_cuts=True, breadth=0.7), "50 extremely randomised trees.")
+preset("extra_trees", Forest(trees=30, random_cuts=True, breadth=0.7), "30 extremely randomised trees.")
 preset(
     "gradient_boosting",
     GradientTrees(rounds=30, rate=0.2, leaves=16, min_rows=10),
