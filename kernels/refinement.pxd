@@ -1,0 +1,84 @@
+cimport cython
+
+from synth.kernels.coverage cimport Coverage, Covered, Mass
+from synth.kernels.heuristics cimport Heuristic
+from synth.kernels.histogram cimport Histogram, Profile
+from synth.kernels.memory cimport Pool
+from synth.kernels.row_sets cimport Word
+from synth.kernels.rulebook cimport Condition, Operator
+
+
+cdef enum:
+    NO_SEED = -1
+
+
+cdef struct Screen:
+    # What a candidate must reach. 0 asks nothing.
+    double accuracy
+    double positive_weight
+    double likelihood_ratio
+
+
+cdef struct Standing:
+    double score
+    Covered covered
+
+
+cdef struct Query:
+    Heuristic heuristic
+    Screen screen
+    Standing bar  # to beat
+    int width  # how many conditions to pick
+    int seed  # a row that every pick must cover; the picks then differ in their columns
+    const Mass* parent  # by class: what a gain is measured from
+
+
+cdef struct Candidate:
+    Covered covered
+    int column
+    Operator operator
+    int code  # the last that passes
+    int beyond  # the first that fails
+
+
+cdef struct Pick:
+    Standing standing
+    Condition condition
+
+
+@cython.final
+cdef class Refiner:
+    cdef Pool pool
+    cdef Coverage coverage
+    cdef Histogram histogram
+    cdef bint at_value
+    # The rows that there are to cover.
+    cdef int target
+    cdef Mass* whole
+    cdef Mass whole_total
+    cdef double rarest_surprise
+    # The present scan.
+    cdef Query query
+    cdef const Word* rows
+    cdef Mass parent_total
+    cdef Candidate* batch
+    cdef double* scores
+    cdef int n_batched
+    cdef Pick* picks
+    cdef int n_picks
+    cdef Mass* counts
+    cdef Word* trial
+
+    cdef void enter(self, const Word* rows, int target) noexcept nogil
+    cdef double score(self, Heuristic heuristic, Covered covered, const Mass* parent, Mass total) noexcept nogil
+    cdef bint passes(self, const Screen* screen, Covered covered, const Word* rows, const Condition* also) noexcept nogil
+    cdef int scan(self, const Word* rows, const Query* query, Pick* picks) except -1 nogil
+    cdef void sweep(self, const Profile* profile, int step, bint fixed, Mass negatives) noexcept nogil
+    cdef void list_categories(self, const Profile* profile, Mass total) noexcept nogil
+    cdef int flush(self) except -1 nogil
+    cdef Condition condition_for(self, const Candidate* candidate) noexcept nogil
+    cdef void admit(self, const Candidate* candidate, Standing standing) noexcept nogil
+
+
+cdef inline bint beats(Standing first, Standing second) noexcept nogil:
+    return first.score > second.score or (first.score == second.score and first.covered.total > second.covered.total)

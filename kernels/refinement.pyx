@@ -1,0 +1,245 @@
+"""The best conditions to add to a rule: list the candidates of each column, score them in batches, and pick."""
+
+cimport cython
+from libc.math cimport INFINITY, log
+from libc.stdint cimport INT64_MAX
+
+from synth.kernels.budget cimport Budget
+from synth.kernels.cell_index cimport CellIndex
+from synth.kernels.coverage cimport MAJORITY, Coverage, Covered, Mass, covered_of
+from synth.kernels.cuts cimport threshold_between
+from synth.kernels.heuristics cimport Heuristic, counts_of, worth
+from synth.kernels.histogram cimport Histogram, Item, Profile
+from synth.kernels.memory cimport Pool
+from synth.kernels.row_sets cimport Word, copy_set
+from synth.kernels.rulebook cimport ABOVE, AT_LEAST, AT_MOST, EQUALS, Condition, Operator, condition_of, holds
+from synth.kernels.sample cimport Sample
+
+cdef int BATCH = 256
+
+
+cdef inline void take_in(Covered* covered, Item item, Mass* counts, bint fixed) noexcept nogil:
+    """Add an item to a running sum. Unless the class is fixed, the first of the commonest classes leads."""
+    covered.total += item.mass
+    if fixed:
+        covered.positive += item.mass * (1 - item.label)
+        return
+    cdef Mass count = counts[item.label] + item.mass
+    cdef bint leads = count + (item.label < covered.label) > covered.positive
+    counts[item.label] = count
+    covered.label = item.label if leads else covered.label
+    covered.positive = max(count, covered.positive)
+
+
+cdef inline double surprise(double found, double expected) noexcept nogil:
+    return found * log(found / expected) if found > 0 else 0
+
+
+@cython.final
+cdef class Refiner:
+    def __init__(self, CellIndex index, Coverage coverage, bint at_value):
+        """With `at_value`, a threshold is the last covered value, and otherwise midway to the next."""
+        cdef int labels = max(coverage.n_classes, 2)
+        cdef size_t capacity = BATCH + 2 * (<size_t>index.widest + 2)
+        self.pool, self.coverage, self.at_value = Pool(), coverage, at_value
+        self.histogram = Histogram(index, coverage)
+        self.whole = <Mass*>self.pool.take(labels, sizeof(Mass))
+        self.counts = <Mass*>self.pool.take(labels, sizeof(Mass))
+        self.batch = <Candidate*>self.pool.take(capacity, sizeof(Candidate))
+        self.scores = <double*>self.pool.take(capacity, sizeof(double))
+        self.trial = coverage.new_sets(1)
+
+    cdef void enter(self, const Word* rows, int target) noexcept nogil:
+        """Take up the rows that a new rule may cover, and its class, or MAJORITY."""
+        self.coverage.count(rows, self.whole)
+        self.target, self.whole_total = target, covered_of(self.whole, self.coverage.n_classes, target).total
+        cdef Mass rarest = self.whole_total
+        cdef int j
+        for j in range(self.coverage.n_classes):
+            rarest = min(rarest, self.whole[j] or rarest)
+        self.rarest_surprise = log(<double>self.whole_total / rarest) if rarest else 0
+
+    cdef inline double score(self, Heuristic heuristic, Covered covered, const Mass* parent, Mass total) noexcept nogil:
+        """`parent` has the parent rule's mass by class, and `total` their sum."""
+        cdef int label = covered.label
+        return worth(heuristic, counts_of(
+            covered,
+            Covered(label, parent[label], total),
+            Covered(label, self.whole[label], self.whole_total),
+            self.coverage.quantum,
+            self.coverage.n_classes if self.target == MAJORITY else 2,
+        ))
+
+    cdef bint passes(
+        self, const Screen* screen, Covered covered, const Word* rows, const Condition* also
+    ) noexcept nogil:
+        """Whether a rule gets through. It covers those of `rows` that pass `also`, which may be NULL."""
+        cdef double quantum = self.coverage.quantum
+        if covered.positive < screen.accuracy * covered.total * (1 - 1e-12):
+            return False
+        if covered.positive * quantum < screen.positive_weight * (1 - 1e-12):
+            return False
+        if screen.likelihood_ratio == 0:
+            return True
+        cdef double needed = screen.likelihood_ratio / (2 * quantum), scale = <double>covered.total / self.whole_total
+        cdef Mass negative = covered.total - covered.positive, all_positive = self.whole[covered.label]
+        cdef double found = surprise(covered.positive, scale * all_positive)
+        self.coverage.budget.work += 20
+        # Pooling the other classes can only lower the statistic, and making them all the rarest only raise it.
+        if found + surprise(negative, scale * (self.whole_total - all_positive)) >= needed:
+            return True
+        if self.target != MAJORITY or negative == 0:
+            return False
+        if found + surprise(negative, covered.total) + negative * self.rarest_surprise < needed:
+            return False
+        copy_set(self.trial, rows, self.coverage.words)
+        if also != NULL:
+            self.coverage.restrict(self.trial, also)
+        self.coverage.count(self.trial, self.coverage.counts)
+        cdef int j
+        found = 0
+        for j in range(self.coverage.n_classes):
+            found += surprise(self.coverage.counts[j], scale * self.whole[j])
+        return found >= needed
+
+    cdef int scan(self, const Word* rows, const Query* query, Pick* picks) except -1 nogil:
+        """Pick the best conditions for a rule that covers `rows`, best first, and return their number."""
+        cdef int step, classes = self.coverage.n_classes
+        cdef Profile profile
+        cdef Mass negatives
+        self.query, self.rows, self.picks, self.n_picks, self.n_batched = query[0], rows, picks, 0, 0
+        self.parent_total = covered_of(query.parent, classes, MAJORITY).total
+        self.coverage.count(rows, self.counts)
+        cdef Covered covered = covered_of(self.counts, classes, self.target)
+        self.histogram.gather(rows, self.counts, self.target)
+        while self.histogram.next_profile(&profile):
+            self.coverage.budget.work += 30 + 3 * profile.count
+            if self.coverage.table.columns[profile.column].nominal:
+                self.list_categories(&profile, covered.total)
+            elif profile.known:
+                # Where values are missing, the widest cut is of use for shutting those rows out.
+                negatives = covered.total - covered.positive if profile.known == profile.count else INT64_MAX
+                for step in range(1, -2, -2):
+                    if self.target == MAJORITY:
+                        self.sweep(&profile, step, False, negatives)
+                    else:
+                        self.sweep(&profile, step, True, negatives)
+            if self.n_batched >= BATCH:
+                self.flush()
+        self.flush()
+        return self.n_picks
+
+    cdef inline void sweep(self, const Profile* profile, int step, bint fixed, Mass negatives) noexcept nogil:
+        """List the cuts that cover one end of a column. `negatives` is what lies past the widest.
+
+        Only class boundaries count: the last value passed adds positives, and the next would add negatives.
+        """
+        cdef const Item* item = profile.items + (0 if step > 0 else profile.known - 1)
+        cdef int j, code, last = profile.items[profile.known - 1 if step > 0 else 0].code
+        cdef Operator side = AT_MOST if step > 0 else ABOVE
+        cdef Candidate* out = self.batch + self.n_batched
+        cdef Mass* counts = self.counts
+        cdef Covered covered = Covered(0, 0, 0), before = covered
+        cdef bint rose = False
+        if not fixed:
+            for j in range(self.histogram.n_labels):
+                counts[j] = 0
+        while item.code != last:
+            code = item.code
+            while item.code == code:
+                take_in(&covered, item[0], counts, fixed)
+                item += step
+            # Every cut is written, and kept by stepping past it once the next is known.
+            out += rose & (covered.total - covered.positive > before.total - before.positive)
+            out[0] = Candidate(covered, profile.column, side, code, item.code)
+            rose, before = covered.positive > before.positive, covered
+        out += rose & (negatives > before.total - before.positive)
+        self.n_batched = <int>(out - self.batch)
+
+    cdef void list_categories(self, const Profile* profile, Mass total) noexcept nogil:
+        cdef int code, first, i = 0
+        cdef Covered covered
+        for first in range(self.histogram.n_labels):
+            self.counts[first] = 0
+        while i < profile.known:
+            covered, code, first = Covered(0, 0, 0), profile.items[i].code, i
+            while i < profile.known and profile.items[i].code == code:
+                take_in(&covered, profile.items[i], self.counts, self.target != MAJORITY)
+                i += 1
+            for first in range(first, i):
+                self.counts[profile.items[first].label] = 0
+            self.batch[self.n_batched] = Candidate(covered, profile.column, EQUALS, code, code)
+            self.n_batched += covered.positive > 0 and covered.total < total
+
+    cdef int flush(self) except -1 nogil:
+        cdef Candidate* batch = self.batch
+        cdef Heuristic heuristic = self.query.heuristic
+        cdef int i, count = self.n_batched
+        for i in range(count):
+            batch[i].covered.label = self.histogram.classes[batch[i].covered.label]
+            self.scores[i] = self.score(heuristic, batch[i].covered, self.query.parent, self.parent_total)
+        for i in range(count):
+            if beats(Standing(self.scores[i], batch[i].covered), self.query.bar):
+                self.admit(batch + i, Standing(self.scores[i], batch[i].covered))
+        self.n_batched = 0
+        return self.coverage.budget.spend(8 * count)
+
+    cdef Condition condition_for(self, const Candidate* candidate) noexcept nogil:
+        cdef const double* values = self.coverage.table.columns[candidate.column].values
+        cdef double value = values[candidate.code], beyond = values[candidate.beyond]
+        if candidate.operator != EQUALS and not self.at_value:
+            value = threshold_between(min(value, beyond), max(value, beyond))
+        elif candidate.operator == ABOVE:
+            return condition_of(candidate.column, AT_LEAST, value)
+        return condition_of(candidate.column, candidate.operator, value)
+
+    cdef void admit(self, const Candidate* candidate, Standing standing) noexcept nogil:
+        """Of equal picks, the earlier stays ahead."""
+        cdef Condition condition = self.condition_for(candidate)
+        cdef int i, place = min(self.n_picks, self.query.width - 1)
+        if self.query.seed != NO_SEED:
+            if not holds(&condition, self.coverage.table.matrix.value(self.query.seed, condition.column)):
+                return
+            for i in range(self.n_picks):
+                if self.picks[i].condition.column == condition.column:
+                    if not beats(standing, self.picks[i].standing):
+                        return
+                    place = i
+        if not self.passes(&self.query.screen, standing.covered, self.rows, &condition):
+            return
+        self.n_picks = max(self.n_picks, place + 1)
+        while place > 0 and beats(standing, self.picks[place - 1].standing):
+            self.picks[place] = self.picks[place - 1]
+            place -= 1
+        self.picks[place] = Pick(standing, condition)
+        if self.n_picks == self.query.width:
+            self.query.bar = self.picks[self.n_picks - 1].standing
+
+
+def best_conditions(Sample sample, rules, int target, Heuristic heuristic, Screen screen, int width, bint at_value):
+    """For each rule in turn, its picks as (condition, class, score). A condition is (column, operator, value)."""
+    cdef Budget budget = Budget()
+    cdef Coverage coverage = Coverage(sample, budget)
+    cdef Refiner refiner = Refiner(CellIndex(sample, budget), coverage, at_value)
+    cdef Word* rows = coverage.new_sets(1)
+    cdef Mass* parent = <Mass*>refiner.pool.take(coverage.n_classes, sizeof(Mass))
+    cdef Pick* picks = <Pick*>refiner.pool.take(width, sizeof(Pick))
+    cdef Query query = Query(heuristic, screen, Standing(-INFINITY, Covered(0, 0, 0)), width, NO_SEED, parent)
+    cdef Condition condition
+    cdef int count
+    refiner.enter(coverage.everything, target)
+    for rule in rules:
+        copy_set(rows, coverage.everything, coverage.words)
+        for column, operator, value in rule:
+            condition = condition_of(column, operator, value)
+            coverage.restrict(rows, &condition)
+        coverage.count(rows, parent)
+        count = refiner.scan(rows, &query, picks)
+        yield [
+            (
+                (pick.condition.column, pick.condition.operator, pick.condition.value),
+                pick.standing.covered.label,
+                pick.standing.score,
+            )
+            for pick in picks[:count]
+        ]

@@ -1,0 +1,138 @@
+"""A row's typicality: its mean similarity to its class, over that to the other classes (Zhang).
+
+Similarity is summed over the columns that vary. In each it is 1 for equal categories, 1 less the distance over the
+range for numbers, and 0 if a value is missing. Running sums give it without comparing pairs of rows.
+"""
+
+from libc.stdint cimport int64_t
+from libc.string cimport memset
+
+from synth.kernels.budget cimport Budget
+from synth.kernels.cell_index cimport CellIndex
+from synth.kernels.coverage cimport MAJORITY, Coverage
+from synth.kernels.histogram cimport Histogram, Item, Profile
+from synth.kernels.memory cimport Pool
+from synth.kernels.row_sets cimport Word, list_rows
+from synth.kernels.sample cimport Sample
+from synth.kernels.table cimport Column
+
+import numpy as np
+
+
+cdef struct Likeness:
+    # Similarity, weighted and summed.
+    double own  # over the rows of the same class
+    double every  # over all the rows
+
+
+cdef struct Sums:
+    # Of mass, and of mass times position.
+    double mass, moment
+    double passed_mass, passed_moment
+
+
+cdef inline double likeness_at(const Sums* sums, double position, bint nominal) noexcept nogil:
+    if nominal:
+        return sums.passed_mass
+    return sums.mass - position * (2 * sums.passed_mass - sums.mass) - (sums.moment - 2 * sums.passed_moment)
+
+
+cdef inline double position_of(const Profile* profile, const Column* column, int item) noexcept nogil:
+    """From 0 to 1. Halving keeps the range finite."""
+    cdef double low = column.values[profile.items[0].code] / 2
+    cdef double span = column.values[profile.items[profile.known - 1].code] / 2 - low
+    return (column.values[profile.items[item].code] / 2 - low) / span if span > 0 else 0
+
+
+cdef void compare_items(
+    const Profile* profile, const Column* column, int n_labels, Sums* sums, Likeness* by_item
+) noexcept nogil:
+    """`sums` has room for each class, and then for all of them together."""
+    cdef const Item* items = profile.items
+    cdef Sums* every = sums + n_labels
+    cdef int i, first = 0, end = 0
+    cdef double position
+    memset(sums, 0, (n_labels + 1) * sizeof(Sums))
+    memset(by_item, 0, profile.count * sizeof(Likeness))
+    if items[0].code == items[profile.count - 1].code:
+        return
+    for i in range(profile.known):
+        position = position_of(profile, column, i)
+        sums[items[i].label].mass += items[i].mass
+        sums[items[i].label].moment += items[i].mass * position
+        every.mass += items[i].mass
+        every.moment += items[i].mass * position
+    while first < profile.known:
+        position = position_of(profile, column, first)
+        while end < profile.known and items[end].code == items[first].code:
+            sums[items[end].label].passed_mass += items[end].mass
+            sums[items[end].label].passed_moment += items[end].mass * position
+            every.passed_mass += items[end].mass
+            every.passed_moment += items[end].mass * position
+            end += 1
+        for i in range(first, end):
+            by_item[i].own = likeness_at(sums + items[i].label, position, column.nominal)
+            by_item[i].every = likeness_at(every, position, column.nominal)
+        if column.nominal:
+            for i in range(first, end):
+                sums[items[i].label].passed_mass = every.passed_mass = 0
+        first = end
+
+
+cdef int measure_typicality(Histogram histogram, const Word* rows, double* by_row, Pool pool) except -1 nogil:
+    histogram.coverage.count(rows, histogram.coverage.counts)
+    histogram.gather(rows, histogram.coverage.counts, MAJORITY)
+    cdef int i, j, row, touched = 0, n_labels = histogram.n_labels
+    cdef Sums* sums = <Sums*>pool.take(n_labels + 1, sizeof(Sums))
+    cdef Likeness* by_item = <Likeness*>pool.take(histogram.index.widest + n_labels, sizeof(Likeness))
+    # A row's likeness is that of its class at every commonest value, plus what each of its cells changes.
+    cdef Likeness* base = <Likeness*>pool.take_zeros(2 * n_labels, sizeof(Likeness))
+    cdef Likeness* common = base + n_labels
+    cdef Likeness* by_cell = <Likeness*>pool.take(histogram.index.n_cells, sizeof(Likeness))
+    cdef const Column* column
+    cdef Profile profile
+    cdef Likeness found
+    while histogram.next_profile(&profile):
+        column = histogram.coverage.table.columns + profile.column
+        compare_items(&profile, column, n_labels, sums, by_item)
+        memset(common, 0, n_labels * sizeof(Likeness))
+        for i in range(profile.count):
+            if profile.items[i].code == column.common:
+                j = profile.items[i].label
+                common[j] = by_item[i]
+                base[j] = Likeness(base[j].own + common[j].own, base[j].every + common[j].every)
+        for i in range(profile.count):
+            if profile.items[i].code != column.common:
+                found = common[profile.items[i].label]
+                by_cell[histogram.touched[touched]] = Likeness(
+                    by_item[i].own - found.own, by_item[i].every - found.every
+                )
+                touched += 1
+        histogram.coverage.budget.spend(50 + 15 * profile.count)
+
+    cdef double own, total = 0
+    cdef int64_t at
+    for j in range(n_labels):
+        total += histogram.totals[j]
+    for i in range(list_rows(rows, histogram.coverage.words, histogram.coverage.listed)):
+        row = histogram.coverage.listed[i]
+        j = histogram.numbers[histogram.coverage.table.labels[row]]
+        found, own = base[j], histogram.totals[j]
+        for at in range(histogram.index.starts[row], histogram.index.starts[row + 1]):
+            found.own += by_cell[histogram.index.lists[at]].own
+            found.every += by_cell[histogram.index.lists[at]].every
+        # The 1 on each side keeps the ratio finite for a row that is like no row of another class.
+        by_row[row] = (1 + found.own / own) / (1 + ((found.every - found.own) / (total - own) if total > own else 0))
+        histogram.coverage.budget.spend(10 + 2 * (histogram.index.starts[row + 1] - histogram.index.starts[row]))
+    pool.give_back(by_cell)
+    return 0
+
+
+def typicality(Sample sample):
+    """For each row of the sample."""
+    cdef Budget budget = Budget()
+    cdef Coverage coverage = Coverage(sample, budget)
+    result = np.zeros(sample.table.n_rows)
+    cdef double[::1] by_row = result
+    measure_typicality(Histogram(CellIndex(sample, budget), coverage), coverage.everything, &by_row[0], Pool())
+    return result[sample.rows]

@@ -1,0 +1,100 @@
+"""Rule heuristics. The kernel `heuristics` has their formulas. A rule covers p of its class and n of the others."""
+
+from typing import TYPE_CHECKING, ClassVar
+
+from synth.kernels.heuristics import Formula
+from synth.language.components import Component, bounded, component
+
+if TYPE_CHECKING:
+    from synth.kernels.heuristics import _Heuristic
+
+
+class RuleHeuristic(Component):
+    formula: ClassVar[Formula]
+
+    @property
+    def parameter(self) -> float:
+        return 0
+
+    def options(self) -> "_Heuristic":
+        return {"formula": self.formula, "parameter": self.parameter}
+
+
+@component
+class Confidence(RuleHeuristic):
+    """p / (p + n)."""
+
+    formula = Formula.CONFIDENCE
+
+
+@component
+class Laplace(RuleHeuristic):
+    """(p + 1) / (p + n + classes), with two classes if the rule's is fixed in advance."""
+
+    formula = Formula.LAPLACE
+
+
+@component
+class InformationContent(RuleHeuristic):
+    """The logarithm of the confidence, which ranks rules as that does."""
+
+    formula = Formula.INFORMATION_CONTENT
+
+
+@component
+class InformationGain(RuleHeuristic):
+    """FOIL's gain: p times the rise in log confidence over the parent rule."""
+
+    formula = Formula.FOIL_GAIN
+
+
+@component
+class SmoothedGain(RuleHeuristic):
+    """FOIL's gain with a confidence of (p + 1) / (p + n + 1), as JRip has it."""
+
+    formula = Formula.RIPPER_GAIN
+
+
+@component
+class MEstimate(RuleHeuristic):
+    """The confidence after adding a weight of `m` in the proportions of all the rows."""
+
+    formula = Formula.M_ESTIMATE
+    m: float = bounded(default=2.0, low=0, high=1e9)
+
+    @property
+    def parameter(self) -> float:
+        return self.m
+
+
+@component
+class RelativeAccuracy(RuleHeuristic):
+    """Weighted relative accuracy: the share covered, times the confidence less the class's share."""
+
+    formula = Formula.RELATIVE_ACCURACY
+
+
+@component
+class Correlation(RuleHeuristic):
+    """The correlation between being covered and being of the class."""
+
+    formula = Formula.CORRELATION
+
+
+@component
+class FMeasure(RuleHeuristic):
+    """The harmonic mean of confidence and recall, with recall counting `beta` times as much."""
+
+    formula = Formula.F_MEASURE
+    beta: float = bounded(default=0.5, low=0, high=1000)
+
+    @property
+    def parameter(self) -> float:
+        return self.beta
+
+
+@component
+class Accuracy(RuleHeuristic):
+    """The share of rows that are either covered and of the class, or neither."""
+
+    formula = Formula.ACCURACY

@@ -1,0 +1,136 @@
+"""The ways to learn rules."""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from synth.contract import Context
+from synth.families.rules.layouts import RuleLayout, RuleList
+from synth.families.rules.loops import CoveringLoop, Repeat
+from synth.families.rules.pruning import NoPostProcessing, PostProcessing
+from synth.kernels import covering, one_attribute, partial_trees
+from synth.kernels.assembly import Layout
+from synth.kernels.cell_index import CellIndex
+from synth.kernels.criteria import Criterion
+from synth.kernels.grouping import Branching
+from synth.kernels.rulebook import RuleBook
+from synth.kernels.sample import Sample
+from synth.kernels.scoring import MissingScore
+from synth.language.components import Component, bounded, component
+
+_NO_LIMIT = 2**31 - 1
+
+
+class RuleInduction(Component, ABC):
+    @property
+    def votes(self) -> bool:
+        return False
+
+    @abstractmethod
+    def learn(self, sample: Sample, context: Context) -> RuleBook: ...
+
+
+def _index(sample: Sample, context: Context) -> CellIndex:
+    return context.shared((CellIndex, sample.key), lambda: CellIndex(sample, context.budget))
+
+
+@component
+class Covering(RuleInduction):
+    """Sequential covering. Pruning holds out a `holdout` share: once, or with `resplit` for each rule.
+
+    `max_rules` leaves the default rule out of its count. For both caps, 0 is none.
+    """
+
+    model: RuleLayout = RuleList()
+    loop: CoveringLoop = Repeat()
+    post_process: PostProcessing = NoPostProcessing()
+    holdout: float = bounded(default=0.333, low=0.01, high=0.9)
+    resplit: bool = False
+    max_rules: int = bounded(default=0, low=0)
+    max_conditions: int = bounded(default=0, low=0)
+
+    @property
+    def votes(self) -> bool:
+        return self.model.resolution.votes
+
+    def learn(self, sample: Sample, context: Context) -> RuleBook:
+        layout, search = self.model.code, self.loop.find
+        n_classes = sample.table.n_classes if layout <= Layout.PREPENDED else 2
+        return covering.cover(
+            sample,
+            _index(sample, context),
+            {
+                "search": search.options(n_classes, self.max_conditions or _NO_LIMIT),
+                "pruning": self.loop.prune.options(),
+                "held_share": self.holdout,
+                "hold_per_rule": self.resplit,
+                "loop": self.loop.options(),
+                "classes": self.model.options(),
+                "assembly": {
+                    "layout": layout,
+                    "strength": {"formula": self.model.resolution.strength, "parameter": 0},
+                    "votes": self.votes,
+                    "pruning": self.post_process.pruning.options(),
+                    "drop_rules": self.post_process.drops_rules,
+                    "most_rules": self.max_rules or _NO_LIMIT,
+                },
+            },
+            search.refine.steps(),
+            context.seed,
+            context.budget,
+        )
+
+
+@component
+class PartialTrees(RuleInduction):
+    """Each rule is the heaviest leaf of a partial C4.5 tree, pruned at this `confidence`. A cap of 0 is none."""
+
+    confidence: float = bounded(default=0.25, low=1e-6, high=0.5)
+    min_rows: int = bounded(default=2, low=1)
+    least_gap: float = bounded(default=0.0, low=0)
+    max_rules: int = bounded(default=0, low=0)
+    max_conditions: int = bounded(default=0, low=0)
+
+    def learn(self, sample: Sample, context: Context) -> RuleBook:
+        return partial_trees.learn(
+            sample,
+            {
+                "scoring": {
+                    "criterion": Criterion.GAIN_RATIO,
+                    "branching": Branching.MULTIWAY,
+                    "missing": MissingScore.DISCOUNT,
+                    "least_weight": self.min_rows,
+                    "least_gap": self.least_gap,
+                    "penalise_cuts": True,
+                    "scale_least_weight": True,
+                },
+                "threshold_at_value": True,
+                "n_random": 0,
+            },
+            self.confidence,
+            self.max_rules or _NO_LIMIT,
+            self.max_conditions or _NO_LIMIT,
+            context.budget,
+        )
+
+
+@component
+class OneAttribute(RuleInduction):
+    """A rule for each value of the best column. The majority of a numeric interval must weigh `min_rows`."""
+
+    min_rows: int = bounded(default=6, low=1)
+
+    def learn(self, sample: Sample, context: Context) -> RuleBook:
+        return one_attribute.learn(sample, _index(sample, context), self.min_rows, context.budget)
+
+
+@component
+class DefaultOnly(RuleInduction):
+    """No rule but the default, which predicts the majority."""
+
+    def learn(self, sample: Sample, context: Context) -> RuleBook:
+        context.budget.charge(5 * len(sample.rows))
+        counts = np.bincount(sample.labels, sample.weights, sample.table.n_classes)
+        book = RuleBook(len(counts))
+        book.append([], int(counts.argmax()), counts.tolist())
+        return book

@@ -1,0 +1,84 @@
+"""Simplifying on held-out rows: each new rule, or the finished model."""
+
+from typing import TYPE_CHECKING, ClassVar
+
+from synth.families.rules.heuristics import Laplace, RuleHeuristic
+from synth.kernels.rule_pruning import Dropping
+from synth.language.components import Component, bounded, component
+
+if TYPE_CHECKING:
+    from synth.kernels.rule_pruning import _Pruning
+
+
+class RulePruning(Component):
+    def options(self) -> "_Pruning":
+        return {"dropping": Dropping.NO_CONDITION, "heuristic": Laplace().options()}
+
+
+@component(name="none")
+class NoRulePruning(RulePruning):
+    """Keep every condition."""
+
+
+@component
+class DropAny(RulePruning):
+    """Drop up to `n` conditions at a time, while the score `by` a heuristic does not fall."""
+
+    n: int = bounded(default=1, low=1, high=2)
+    by: RuleHeuristic = Laplace()
+
+    def options(self) -> "_Pruning":
+        return {"dropping": Dropping.ANY_ONE if self.n == 1 else Dropping.ANY_TWO, "heuristic": self.by.options()}
+
+
+@component
+class DropLast(RulePruning):
+    """Drop the last condition, while the score `by` a heuristic does not fall."""
+
+    by: RuleHeuristic = Laplace()
+
+    def options(self) -> "_Pruning":
+        return {"dropping": Dropping.THE_LAST, "heuristic": self.by.options()}
+
+
+@component
+class DropFinalRun(RulePruning):
+    """Keep the first conditions that score best `by` a heuristic. With `or_all`, keeping none ends the loop."""
+
+    by: RuleHeuristic = Laplace()
+    or_all: bool = False
+
+    def options(self) -> "_Pruning":
+        dropping = Dropping.FINAL_RUN_OR_ALL if self.or_all else Dropping.FINAL_RUN
+        return {"dropping": dropping, "heuristic": self.by.options()}
+
+
+class PostProcessing(Component):
+    drops_rules: ClassVar[bool] = False
+
+    @property
+    def pruning(self) -> RulePruning:
+        return NoRulePruning()
+
+
+@component(name="none")
+class NoPostProcessing(PostProcessing):
+    """Keep the model as it was learnt."""
+
+
+@component
+class DropRules(PostProcessing):
+    """Drop whole rules while the model's held-out accuracy does not fall."""
+
+    drops_rules = True
+
+
+@component
+class EachRule(PostProcessing):
+    """Prune each rule of the finished model."""
+
+    prune: RulePruning = DropAny()
+
+    @property
+    def pruning(self) -> RulePruning:
+        return self.prune
