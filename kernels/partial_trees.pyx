@@ -119,9 +119,9 @@ cdef class PartialGrower:
             self.budget.spend(split.test.n_branches)
         for i in range(split.test.n_branches):
             self.partitioner.release(&branches[i].portion)
-            errors += self.estimate(first + i) if all_leaves else INFINITY
+            errors += self.estimate(first + i) if all_leaves else 0
         self.pool.give_back(branches)
-        if best == node or self.estimate(node) <= errors + MARGIN:
+        if best == node or (all_leaves and self.estimate(node) <= errors + MARGIN):
             self.tree.make_leaf(node)
             return node
         return best

@@ -18,6 +18,7 @@ _CLASSICS = {
         "covering(loop=repeat(find=beam(heuristic=laplace, admit=significant(level=0.01), width=5)))",
     ),
     "one_r": ("OneR: rules on the single best column.", "one_attribute(min_rows=6)"),
+    "decision_table": ("The majority of each cell of a few discretised columns.", "lookup_table(min_rows=2)"),
     "zero_r": ("The majority class.", "default_only"),
 }
 

@@ -8,7 +8,7 @@ from synth.contract import Context
 from synth.families.rules.layouts import RuleLayout, RuleList
 from synth.families.rules.loops import CoveringLoop, Repeat
 from synth.families.rules.pruning import NoPostProcessing, PostProcessing
-from synth.kernels import covering, one_attribute, partial_trees
+from synth.kernels import covering, decision_table, discretisation, one_attribute, partial_trees
 from synth.kernels.assembly import Layout
 from synth.kernels.cell_index import CellIndex
 from synth.kernels.criteria import Criterion
@@ -122,6 +122,21 @@ class OneAttribute(RuleInduction):
 
     def learn(self, sample: Sample, context: Context) -> RuleBook:
         return one_attribute.learn(sample, _index(sample, context), self.min_rows, context.budget)
+
+
+@component
+class LookupTable(RuleInduction):
+    """A rule for each cell of the best discretised columns that has `min_rows` rows.
+
+    The search for the columns ends after `patience` steps in vain.
+    """
+
+    patience: int = bounded(default=5, low=1)
+    min_rows: int = bounded(default=1, low=1)
+
+    def learn(self, sample: Sample, context: Context) -> RuleBook:
+        starts, cuts = discretisation.cut_points(sample, discretisation.Method.MDL, 0, context.budget)
+        return decision_table.learn(sample, starts, cuts, self.patience, self.min_rows, context.budget)
 
 
 @component

@@ -1,0 +1,32 @@
+"""On the shared ten folds, averaged over the classic suite."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from benchmarks.agreement import table
+from benchmarks.suites import CLASSIC, load, shared_folds
+from synth.data.dataset import encode
+from tests.generated import fit
+
+
+@pytest.mark.parametrize(("classic", "least"), [("one_r", 0.98), ("part", 0.93)])
+def test_predictions_agree(data_dir, classic, least):
+    assert table(classic).agreement.mean() >= least
+
+
+@pytest.mark.parametrize("classic", ["jrip", "decision_table"])
+def test_accuracy_is_close(data_dir, classic):
+    means = table(classic).mean()
+    assert means.accuracy == pytest.approx(means.weka_accuracy, abs=0.015)
+
+
+def test_jrip_has_about_as_many_rules(data_dir):
+    weka = pd.read_csv(data_dir.parent / "reference" / "weka.csv").query("algorithm == 'jrip'").set_index("dataset")
+    ratios = []
+    for name in CLASSIC:
+        features, labels = load(name)
+        whole, folds = encode(features, labels).sample, shared_folds(labels)
+        ours = np.mean([fit("jrip", whole.subset(folds != fold), fold).book.n_rules for fold in range(10)])
+        ratios.append(ours / weka["size"][name])
+    assert np.mean(ratios) == pytest.approx(1, abs=0.3)
