@@ -53,7 +53,9 @@ cdef class Beam:
     cdef uint64_t* seen
     cdef int n_seen
 
-    cdef int find(self, Draft* best, const Word* rows, int target, double progress, const Word* learning) except -1 nogil
+    cdef int find(
+        self, Draft* best, const Word* rows, int target, double progress, const Word* learning
+    ) except -1 nogil
     cdef int improve(self, Draft* best, const Word* rows, int target, double progress) except -1 nogil
     cdef int refine(self, const Draft* parent, const Word* rows, double progress) except -1 nogil
     cdef int add(self, const Draft* base, Standing bar, int count) except -1 nogil

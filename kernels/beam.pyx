@@ -67,7 +67,7 @@ cdef class Beam:
 
         Of the rules where the search ends, the best wins. For that, a gain is measured from the empty rule.
         """
-        cdef int i, passes = 0, words = self.coverage.words
+        cdef int _, i, passes = 0, words = self.coverage.words
         cdef bint ending = False, chosen = False
         cdef Draft* parent
         best.standing.covered = self.coverage.weigh(best.cover, target)
@@ -88,7 +88,7 @@ cdef class Beam:
                 if not chosen or precedes(parent.standing, parent.length, best.standing, best.length):
                     copy_draft(best, parent, words)
                     chosen = True
-            for i in range(self.n_parents):
+            for _ in range(self.n_parents):
                 self.drafts.remove(0)
             passes += 1
             ending = passes == MOST_PASSES or (

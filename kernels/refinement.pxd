@@ -71,7 +71,9 @@ cdef class Refiner:
 
     cdef void enter(self, const Word* rows, int target) noexcept nogil
     cdef double score(self, Heuristic heuristic, Covered covered, const Mass* parent, Mass total) noexcept nogil
-    cdef bint passes(self, const Screen* screen, Covered covered, const Word* rows, const Condition* also) noexcept nogil
+    cdef bint passes(
+        self, const Screen* screen, Covered covered, const Word* rows, const Condition* also
+    ) noexcept nogil
     cdef int scan(self, const Word* rows, const Query* query, Pick* picks) except -1 nogil
     cdef void sweep(self, const Profile* profile, int step, bint fixed, Mass negatives) noexcept nogil
     cdef void list_categories(self, const Profile* profile, Mass total) noexcept nogil

@@ -237,7 +237,7 @@ def best_conditions(Sample sample, rules, int target, Heuristic heuristic, Scree
         count = refiner.scan(rows, &query, picks)
         yield [
             (
-                (pick.condition.column, pick.condition.operator, pick.condition.value),
+                (pick.condition.column, <int>pick.condition.operator, pick.condition.value),
                 pick.standing.covered.label,
                 pick.standing.score,
             )

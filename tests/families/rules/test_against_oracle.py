@@ -47,10 +47,11 @@ def test_the_best_refinements_are_those_of_a_full_listing(formula, seed):
             ):
                 sides = [x for c in (counts, data.counts(rows), whole) for x in (c[label], c.sum() - c[label])]
                 score = oracle.worth(formula.name, *sides, len(whole) if target < 0 else 2)
-                expected[condition[0], condition[1], round(condition[2], 9), label] = score
+                expected[*condition, label] = score
         assert [score for *_, score in picks] == pytest.approx(sorted(expected.values(), reverse=True)[:5])
         for (column, code, value), label, score in picks:
-            assert expected[column, oracle.SIGNS[code], round(value, 9), label] == pytest.approx(score)
+            pick = column, oracle.SIGNS[code], pytest.approx(value, rel=1e-11), label
+            assert (pick, pytest.approx(score)) in list(expected.items())
 
 
 @pytest.mark.parametrize(("seed", "width"), [(0, 1), (1, 1), (2, 1), (3, 3), (4, 2)])

@@ -22,6 +22,8 @@ def test_any_two_alternatives_of_a_rule_give_different_models():
     samples = [oracle.data(seed, 150).sample for seed in (1, 2, 3, 4)]
     noise = np.random.default_rng(0)
     samples.append(encode(noise.normal(size=(24, 1100)), noise.integers(2, size=24)).sample)
+    flags = noise.random((300, 10)) < 0.9  # their conjunction needs a long rule
+    samples.append(encode(flags.astype(float), flags.all(axis=1)).sample)
     hosts = defaultdict(list)
     for _ in range(1500):
         host = sample(grammar, random)
