@@ -18,7 +18,7 @@ for header in KERNELS.glob("*.pxd"):
     shutil.copy2(header, staged)
 
 # Fused multiply-adds round differently, and would let one seed give two models on two machines.
-FLAGS = ["/O2"] if os.name == "nt" else ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno"]
+FLAGS = ["/O2"] if os.name == "nt" else ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno", "-Wno-unused-function"]
 
 setup(
     packages=[*find_packages(include=["synth", "synth.*"]), "synth.kernels", "synth.grammars"],

@@ -84,6 +84,7 @@ def evolve(
         max_size=max_size,
         ensemble=ensemble,
     )
+    search.get_ready()
     tables = [sources.read_training(path, target, weights, groups) for path in data]
     test_table = test and sources.read_test(test, tables[0], weights, groups)
 

@@ -50,6 +50,9 @@ class Algorithm(Component, ABC):
     def restore(self, record: dict[str, Any], schema: Schema) -> Model:
         """Rebuild a saved model. Raise `SynthError` for anything that a kernel could not safely read."""
 
+    def get_ready(self) -> None:
+        """Before a run's clock starts, load what fitting and saving will need, or raise `SynthError`."""
+
     def normalised(self) -> "Algorithm":
         """The one spelling of all the algorithms that behave as this one does on any data."""
         return self

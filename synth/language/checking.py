@@ -14,14 +14,20 @@ from synth.language.spans import Span
 
 
 @lru_cache(maxsize=16)
-def check(grammar: Grammar, slot: type[Component]) -> None:
-    """Compile a short sentence through each alternative, and through the ends and the inside of each range."""
+def check(grammar: Grammar, slot: type[Component]) -> tuple[Component, ...]:
+    """Compile a short sentence through each alternative, and through the ends and the inside of each range.
+
+    Gives one example of each kind of component that a whole sentence can be.
+    """
+    examples: dict[type, Component] = {}
     for derivation in witnesses(grammar):
         try:
-            compile_sentence(derivation.text, slot)
+            example = compile_sentence(derivation.text, slot)
         except SentenceError as error:
             place = _place_of(derivation, error.offset)
             raise SynthError(f"{place}: {error.cause}\n  in the sentence: {derivation.text}") from None
+        examples[type(example)] = example
+    return tuple(examples.values())
 
 
 def witnesses(grammar: Grammar) -> Iterator[Derivation]:

@@ -5,7 +5,7 @@ import os
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
-from typing import Protocol, TypeVar
+from typing import Protocol, TypeVar, cast
 
 import attrs
 
@@ -63,12 +63,17 @@ class Search:
         self._strategy = _look_up("search", strategy, STRATEGIES)
         self._protocol = _look_up("protocol", protocol, PROTOCOLS)
         self.grammar = load_grammar(grammar)
-        check(self.grammar, Algorithm)
+        self._examples = cast(tuple[Algorithm, ...], check(self.grammar, Algorithm))
         self.seed = seed
         self._jobs = jobs
         self._max_size = math.inf if max_size is None else max_size
         self._ensemble = ensemble
         self.log = Log()
+
+    def get_ready(self) -> None:
+        """For a run that saves its winner: fail now, and not after the search, if that cannot be done."""
+        for algorithm in self._examples:
+            algorithm.get_ready()
 
     def run(self, datasets: Sequence[Dataset], limits: Limits) -> Result:
         return self.finish(self.choose(datasets, limits), datasets, limits)

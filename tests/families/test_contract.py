@@ -25,6 +25,7 @@ from tests.generated import fit, mixed_data, probabilities, sampled_sentences
 # The widest grammar: the published one that it widens, and its classics.
 FAMILIES = {
     "tree": ("head_dt", ["j48", "cart", "rep_tree", "random_tree", "decision_stump", "lmt"]),
+    "rules": ("ggp_ri", ["jrip", "part", "cn2", "one_r", "decision_table", "zero_r"]),
     "linear": ("linear", ["logistic", "balanced_logistic", "text_logistic", "sparse_logistic"]),
 }
 

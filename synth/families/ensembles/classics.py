@@ -1,7 +1,6 @@
 """Ensembles of our own trees, which need neither a worker process nor skops."""
 
-import synth.families.linear
-import synth.families.tree  # noqa: F401  (the sentences name its components, and its classics name linear ones)
+import synth.families.tree  # noqa: F401  (the sentences name its components)
 from synth.contract import Algorithm
 from synth.families.ensembles.bagging import Bagging
 from synth.families.ensembles.boosting import Boosting

@@ -1,5 +1,6 @@
 """The classic tree algorithms, as sentences."""
 
+import synth.families.linear  # noqa: F401  (lmt names its components)
 from synth.contract import Algorithm
 from synth.families.tree.algorithm import TreeAlgorithm
 from synth.language.compiling import compile_sentence

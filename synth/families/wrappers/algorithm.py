@@ -13,10 +13,10 @@ from synth.data.schema import Schema
 from synth.errors import SynthError
 from synth.families.derived import stored
 from synth.families.preparation import AllColumns, Best, ClassWeights, NoClassWeights, Selection, prepare
-from synth.families.wrappers.archive import unpack
+from synth.families.wrappers.archive import load_skops, unpack
 from synth.families.wrappers.encoding import Encoder, encode_sample
 from synth.families.wrappers.model import WrappedModel
-from synth.families.wrappers.processes import run
+from synth.families.wrappers.processes import run, start_workers
 from synth.families.wrappers.scaling import Scaling, Standard
 from synth.kernels.sample import Sample
 
@@ -103,6 +103,10 @@ class Wrapped(Algorithm):
         options = {} if task.weights is None else {"sample_weight": task.weights}
         fit = partial(estimator.fit, task.cells, task.labels, **options)
         return WrappedModel(self, encoder, run(fit, _WORK_PER_CALL + self.fit_work(task), context.budget), factors)
+
+    def get_ready(self) -> None:
+        load_skops()
+        start_workers()
 
     def restore(self, record: dict[str, Any], schema: Schema) -> WrappedModel:
         encoder = Encoder.restore(record["encoder"], self.scale, schema)

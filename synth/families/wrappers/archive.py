@@ -25,23 +25,23 @@ _TRUSTED = [
 ]
 
 
-def _skops() -> Any:
+def load_skops() -> Any:
     try:
         import skops.io
     except ImportError:
         raise SynthError(
-            "Saving or opening a model with scikit-learn parts needs skops: pip install 'algosynth[skops]'"
+            "Saving or opening a model with scikit-learn parts needs skops: pip install skops"
         ) from None
     return skops.io
 
 
 def pack(estimator: Any) -> str:
-    return base64.b64encode(_skops().dumps(estimator, compression=ZIP_DEFLATED, compresslevel=1)).decode()
+    return base64.b64encode(load_skops().dumps(estimator, compression=ZIP_DEFLATED, compresslevel=1)).decode()
 
 
 def unpack(text: str, n_features: int) -> Any:
     try:
-        estimator = _skops().loads(base64.b64decode(text, validate=True), trusted=_TRUSTED)
+        estimator = load_skops().loads(base64.b64decode(text, validate=True), trusted=_TRUSTED)
     except (BadZipFile, zlib.error, AttributeError, ImportError, TypeError) as error:
         raise SynthError(
             f"its scikit-learn part is damaged, or from another version. Fit its algorithm again. {error}"

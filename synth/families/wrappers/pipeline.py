@@ -13,10 +13,10 @@ from synth.data.schema import Schema
 from synth.families import wording
 from synth.families.derived import Cells, derived_sample, derived_schema, predict_derived, stored
 from synth.families.preparation import AllColumns, ClassWeights, NoClassWeights, Selection, prepare
-from synth.families.wrappers.archive import pack, unpack
+from synth.families.wrappers.archive import load_skops, pack, unpack
 from synth.families.wrappers.encoding import Encoder, encode_sample
 from synth.families.wrappers.model import in_batches
-from synth.families.wrappers.processes import run
+from synth.families.wrappers.processes import run, start_workers
 from synth.families.wrappers.projections import NoProjection, Projection
 from synth.families.wrappers.scaling import Scaling, Standard
 from synth.kernels.budget import Budget
@@ -109,6 +109,10 @@ class Pipeline(Algorithm):
         sample = prepare(sample, self.class_weights, self.select, context)
         front, derived = context.shared((self.scale, self.project, sample.key), lambda: self._lead(sample, context))
         return PipelineModel(front, self.project, self.then.fit(derived, context))
+
+    def get_ready(self) -> None:
+        load_skops()
+        start_workers()
 
     def restore(self, record: dict[str, Any], schema: Schema) -> PipelineModel:
         encoder = Encoder.restore(record["encoder"], self.scale, schema)

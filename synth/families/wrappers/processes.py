@@ -21,6 +21,7 @@ T = TypeVar("T")
 _POLL_SECONDS = 0.01
 _SECONDS_PER_WORK = 1e-9
 _BRIEF_SECONDS = 0.5
+_START_SECONDS = 30
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 
@@ -139,3 +140,8 @@ def run(task: Callable[[], T], work: float, budget: Budget) -> T:
         return POOL.call(task, budget)
     with one_quiet_core():
         return task()
+
+
+def start_workers() -> None:
+    if _CAN_FORK:
+        POOL.is_ready(_START_SECONDS)

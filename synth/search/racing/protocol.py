@@ -22,11 +22,12 @@ _REDRAW_EVERY = 0.2
 _MOST_FINAL = 0.22
 _MOST_REFIT = 0.3
 _BATCH_TIME = 0.03
-_CLASSIC_TIME = 0.02  # for a classic's first fit
-_LEAST_CAP = 0.005  # for any other's
+_CLASSICS_TIME = 0.3  # for all their first fits
+_LEAST_CAP = 0.005  # for any first fit
 
 _REDRAW_AFTER = 1000  # evaluations. Racing the leaders again must be cheap beside what the old folds served.
 _REDRAW_BY = 50_000  # evaluations. Folds remember their outcomes, so this bounds the memory of a long run.
+_SLOW_SHARE = 3  # times its even share of the classics' time that one may take
 _COST_RATIO = 4  # how much dearer than the leaders a newcomer may be
 _LEAST_BATCH, _MOST_BATCH = 4, 20
 _LEADERS, _CLASSIC_FINALISTS = 4, 3
@@ -40,6 +41,7 @@ class RacingProtocol:
         self.random = Random(evaluator.seed)
         self.families = [Family(at, part, strategy, self.random) for at, part in enumerate(split_families(grammar))]
         self.seconds = evaluator.limits.seconds or _UNCLOCKED_SECONDS
+        self._least_cap = _LEAST_CAP * self.seconds
         self.rows = min(len(dataset.sample.rows) for dataset in evaluator.datasets)
         self.n_draws = 0
         self.race = self._draw()
@@ -83,7 +85,12 @@ class RacingProtocol:
         """Each family's first, then each one's second, so that a short run still hears from all."""
         lists = [family.classics() for family in self.families]
         classics = [own[at] for at in range(max(map(len, lists))) for own in lists if at < len(own)]
-        self.race.enter(classics, _CLASSIC_TIME * self.seconds if len(classics) > _MOST_BATCH else math.inf)
+        # Time that one classic leaves goes to the next, so a few slow ones among many may take their full limit.
+        spent = 0.0
+        for at, classic in enumerate(classics):
+            left = _CLASSICS_TIME * self.seconds - spent
+            spent += self.race.audition(classic, max(_SLOW_SHARE * left / (len(classics) - at), self._least_cap))
+        self.race.enter(classics)
         self._take_stock()
         for family in self.families:
             family.learn([], self.standings, self.race)
@@ -119,7 +126,7 @@ class RacingProtocol:
 
     def _cap(self) -> float:
         costs = [entrant.cost for entrant in self.standings[:_LEADERS]]
-        return max(_LEAST_CAP * self.seconds, _COST_RATIO * max(costs, default=math.inf))
+        return max(self._least_cap, _COST_RATIO * max(costs, default=math.inf))
 
     def _take_stock(self) -> None:
         """Keep the entrants that can still matter: as parents, as finalists, or on the front."""

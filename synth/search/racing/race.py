@@ -59,6 +59,11 @@ class Race:
             self._climb(climbers, level, cap if level == 0 else math.inf)
         return entrants
 
+    def audition(self, entrant: Entrant, cap: float) -> float:
+        """Make only its first fit, and give the seconds spent. `enter` will find the outcome."""
+        outcomes = self.evaluator.run([(entrant.candidate, self.ladder[0].folds[0])], self.keep_models, cap)
+        return sum(map(self.evaluator.spent_on, outcomes))
+
     def _climb(self, climbers: list[Entrant], level: int, cap: float) -> None:
         rung = self.ladder[level]
         first_new = self.evaluator.started
