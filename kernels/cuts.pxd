@@ -44,7 +44,7 @@ cdef class CutFinder:
     cdef void search(
         self, Cut* best, const Run* run, const Column* view, const Totals* totals, double least
     ) noexcept nogil
-    cdef int sweep_counts(self, const Run* run, const Totals* totals, double least) noexcept nogil
+    cdef int sweep_counts(self, const Run* run, const Column* view, const Totals* totals, double least) noexcept nogil
     cdef int sweep_weights(
         self, const Run* run, const Column* view, const Totals* totals, double least
     ) noexcept nogil

@@ -94,6 +94,14 @@ cdef inline bint cut_follows(const Run* run, int i, const double* values, double
     return code != following and (values == NULL or fabs(values[code] - values[following]) > gap)
 
 
+cdef int drop_narrow(const Run* run, const double* values, double gap, Candidate* batch, int count) noexcept nogil:
+    cdef int i, kept = 0
+    for i in range(count):
+        batch[kept] = batch[i]
+        kept += cut_follows(run, batch[i].size - 1, values, gap)
+    return kept
+
+
 @cython.final
 cdef class CutFinder:
     cdef void count_whole(self, const Totals* totals) noexcept nogil:
@@ -130,8 +138,8 @@ cdef class CutFinder:
         if run.count == 0:
             return
         cdef int count
-        if self.members.unit and is_additive(totals.criterion) and view.least_gap > self.least_gap:
-            count = self.sweep_counts(run, totals, least)
+        if self.members.unit and is_additive(totals.criterion):
+            count = self.sweep_counts(run, view, totals, least)
         else:
             count = self.sweep_weights(run, view, totals, least)
         best.n_valid += self.n_valid
@@ -150,7 +158,7 @@ cdef class CutFinder:
             if run.step < 0:
                 best.low, best.high, best.low_weight = best.high, best.low, totals.weight - winner.weight
 
-    cdef int sweep_counts(self, const Run* run, const Totals* totals, double least) noexcept nogil:
+    cdef int sweep_counts(self, const Run* run, const Column* view, const Totals* totals, double least) noexcept nogil:
         """Fill the batch from whole counts, whose terms are in a table."""
         cdef const double* terms = self.counting.terms
         cdef int count
@@ -159,6 +167,8 @@ cdef class CutFinder:
             count = walk(run, self.counting, totals, True, self.batch, self.marks)
         else:
             count = walk(run, self.counting, totals, False, self.batch, self.marks)
+        if view.least_gap <= self.least_gap:
+            count = drop_narrow(run, view.values, self.least_gap, self.batch, count)
         if follows_gain(totals.criterion):
             self.n_valid = rate_batch(INFORMATION_GAIN, totals, terms, self.batch, count, least)
         else:

@@ -161,7 +161,7 @@ cdef class Grower:
             + n_open * 4 * portion.n_segments
             + (portion.n_entries if n_open else 0)
         )
-        self.partitioner.divide(portion, self.portions, n_open)
+        self.partitioner.divide(portion, self.portions, n_open, False)
         for branch in range(n_open):
             self.offer(self.children + branch)
         return 0

@@ -2,27 +2,21 @@
 
 cimport cython
 from libc.math cimport INFINITY
-from libc.string cimport memcpy
 
 from synth.kernels.budget cimport Budget
 from synth.kernels.error_pruning cimport Confidence, confidence_at, estimate_errors
 from synth.kernels.memory cimport Pool
 from synth.kernels.numerics cimport WEIGHT_SLACK, heaviest, n_log_n, total_of
-from synth.kernels.partition cimport Partitioner, Portion, Segment, spread_values, view_of
+from synth.kernels.partition cimport Partitioner, Portion, spread_values, view_of
 from synth.kernels.routing cimport SPREAD, Router
-from synth.kernels.rulebook cimport ABOVE, AT_MOST, EQUALS, Condition, RuleBook, share_passing
-from synth.kernels.sample cimport Rows, Sample, allocate_rows, append_row, count_classes
+from synth.kernels.rulebook cimport ABOVE, AT_MOST, EQUALS, Condition, RuleBook
+from synth.kernels.sample cimport Rows, Sample, allocate_rows, append_row, count_classes, release_rows
 from synth.kernels.splitter cimport Split, SplitOptions, Splitter, new_splitter
-from synth.kernels.table cimport Column, Entry, Table
+from synth.kernels.table cimport Column, Table
 from synth.kernels.tree cimport LEAF, NUMERIC, Node, Tree
 
 cdef int DEEPEST = 1000  # growth recurses once per level
 cdef double MARGIN = 0.1 + WEIGHT_SLACK  # a leaf wins unless the subtree saves this many estimated errors
-
-
-cdef struct Branch:
-    Portion portion
-    double entropy  # infinite once it has been expanded, or if it is too light to be
 
 
 @cython.final
@@ -38,13 +32,12 @@ cdef class PartialGrower:
     cdef double least_weight
     cdef int longest
     cdef Condition* path
-    # By branch, for the node being split:
-    cdef Rows* child_rows
-    cdef Portion** portions
+    cdef Rows* reached  # by node
+    cdef double* matched  # by row; all 0 between rules
 
     cdef int learn(self, Sample sample, int most_rules, RuleBook book) except -1 nogil:
-        cdef Portion rest, root
-        cdef int leaf, length
+        cdef Portion rest
+        cdef int node, leaf, length
         self.budget.spend(self.table.n_entries + self.table.n_rows)
         self.partitioner.fill_root(sample, &rest)
         while True:
@@ -52,13 +45,14 @@ cdef class PartialGrower:
             leaf = self.tree.add_nodes(1)
             self.count(leaf, &rest.rows)
             if book.n_rules < most_rules and not self.stops(leaf, 0):
-                self.duplicate(&rest, &root)
-                leaf = self.expand(&root, leaf, 0)
+                leaf = self.expand(&rest, leaf, 0)
             length = self.trace(leaf)
             book.add(self.path, length, heaviest(self.tree.counts_of(leaf), book.n_classes), self.tree.counts_of(leaf))
             if length == 0:
                 return self.budget.spend(100)
-            self.set_aside(&rest, length)
+            self.set_aside(&rest, self.reached + leaf)
+            for node in range(1, self.tree.n_nodes):
+                release_rows(self.reached + node, self.pool)
 
     cdef void count(self, int node, const Rows* rows) noexcept nogil:
         count_classes(rows, self.table, self.tree.counts_of(node))
@@ -71,92 +65,73 @@ cdef class PartialGrower:
             or depth >= self.longest
         )
 
-    cdef int duplicate(self, const Portion* source, Portion* copy) except -1 nogil:
-        """Growth uses its portion up. The copy has the spare slots that the partitioner expects."""
-        cdef int i
-        copy[0] = source[0]
-        allocate_rows(&copy.rows, source.rows.count, self.partitioner.pool)
-        copy.rows.count = source.rows.count
-        memcpy(copy.rows.rows, source.rows.rows, source.rows.count * sizeof(int))
-        memcpy(copy.rows.weights, source.rows.weights, source.rows.count * sizeof(double))
-        copy.segments = <Segment*>self.partitioner.pool.take(
-            1, (source.n_segments + 1) * sizeof(Segment) + (source.n_entries + 1) * sizeof(Entry)
-        )
-        cdef Entry* entries = <Entry*>(copy.segments + source.n_segments + 1)
-        for i in range(source.n_segments):
-            copy.segments[i] = source.segments[i]
-            copy.segments[i].entries = <Entry*>memcpy(
-                entries, source.segments[i].entries, source.segments[i].count * sizeof(Entry)
-            )
-            entries += source.segments[i].count
-        return self.budget.spend(source.n_entries // 2 + 5 * source.n_segments + 3 * source.rows.count)
-
     cdef int expand(self, Portion* portion, int node, int depth) except -1 nogil:
-        """Grow below a node, using up its portion, and return the heaviest of the leaves expanded."""
+        """Grow below a node, and return the heaviest of the leaves expanded."""
         cdef Split split
         self.splitter.find(portion, self.tree.counts_of(node), self.tree, &split)
         if split.test.column == LEAF:
-            self.partitioner.release(portion)
             return node
-        cdef Branch* branches = self.branch_out(portion, node, &split, depth + 1)
+        cdef double* entropies = self.branch_out(portion, node, &split)
         cdef int i, chosen, leaf, best = node, best_branch = 0, first = self.tree.nodes[node].first_child
         cdef double lead, errors = 0
         cdef bint all_leaves = True
         while all_leaves:
             chosen = 0
             for i in range(split.test.n_branches):
-                if branches[i].entropy < branches[chosen].entropy - WEIGHT_SLACK:
+                if entropies[i] < entropies[chosen] - WEIGHT_SLACK:
                     chosen = i
-            if branches[chosen].entropy == INFINITY:
+            if entropies[chosen] == INFINITY:
                 break
-            branches[chosen].entropy, leaf = INFINITY, first + chosen
+            entropies[chosen], leaf = INFINITY, first + chosen
             if not self.stops(leaf, depth + 1):
-                leaf = self.expand(&branches[chosen].portion, leaf, depth + 1)
+                leaf = self.descend(portion, leaf, depth + 1)
             all_leaves = leaf == first + chosen
             lead = self.tree.nodes[leaf].weight - self.tree.nodes[best].weight
             if best == node or lead > WEIGHT_SLACK or (lead >= -WEIGHT_SLACK and chosen < best_branch):
                 best, best_branch = leaf, chosen
             self.budget.spend(split.test.n_branches)
         for i in range(split.test.n_branches):
-            self.partitioner.release(&branches[i].portion)
             errors += self.estimate(first + i) if all_leaves else 0
-        self.pool.give_back(branches)
+        self.pool.give_back(entropies)
         if best == node or (all_leaves and self.estimate(node) <= errors + MARGIN):
             self.tree.make_leaf(node)
             return node
         return best
 
+    cdef int descend(self, Portion* parent, int node, int depth) except -1 nogil:
+        """Most branches are never expanded, so a child gets its entries only now."""
+        cdef Portion child
+        cdef Portion* only = &child
+        child.rows = self.reached[node]
+        self.budget.spend(parent.n_entries // 2 + 4 * parent.n_segments + parent.rows.count)
+        self.partitioner.divide(parent, &only, 1, True)
+        cdef int leaf = self.expand(&child, node, depth)
+        self.partitioner.pool.give_back(child.segments)
+        return leaf
+
     cdef double estimate(self, int node) noexcept nogil:
         return estimate_errors(&self.confidence, self.tree.counts_of(node), self.tree.n_classes)
 
-    cdef Branch* branch_out(self, Portion* portion, int node, const Split* split, int depth) except NULL nogil:
-        cdef int i, j, n_open = 0, count = split.test.n_branches, first = self.tree.add_nodes(count)
-        cdef Branch* branches = <Branch*>self.pool.take(count, sizeof(Branch))
+    cdef double* branch_out(self, const Portion* portion, int node, const Split* split) except NULL nogil:
+        """Add the node's children, and return their entropies: infinite for those too light to be expanded."""
+        cdef int i, j, count = split.test.n_branches, first = self.tree.add_nodes(count)
+        cdef double* entropies = <double*>self.pool.take(count, sizeof(double))
         cdef Column view = view_of(self.table, portion.segments + split.segment)
         cdef double weight, terms
+        self.reached = <Rows*>self.pool.resize(self.reached, self.tree.capacity, sizeof(Rows))
         self.tree.nodes[node].test, self.tree.nodes[node].first_child = split.test, first
         spread_values(&view, &portion.rows, self.router.by_row)
-        self.router.divide(self.tree, &split.test, &portion.rows, 1, self.child_rows, self.partitioner.pool)
+        self.router.divide(self.tree, &split.test, &portion.rows, 1, self.reached + first, self.pool)
         for i in range(count):
-            branches[i].portion.rows, branches[i].portion.segments = self.child_rows[i], NULL
-            self.count(first + i, self.child_rows + i)
+            self.count(first + i, self.reached + first + i)
             weight, terms = self.tree.nodes[first + i].weight, 0
             for j in range(self.tree.n_classes):
                 terms += n_log_n(self.tree.counts_of(first + i)[j])
-            branches[i].entropy = INFINITY
+            entropies[i] = INFINITY
             if weight >= self.least_weight - WEIGHT_SLACK:
-                branches[i].entropy = (n_log_n(weight) - terms) / weight
-            if not self.stops(first + i, depth):
-                self.portions[n_open] = &branches[i].portion
-                n_open += 1
-        self.budget.spend(
-            8 * portion.rows.count
-            + count * (100 + 5 * self.tree.n_classes)
-            + (portion.n_entries + 4 * n_open * portion.n_segments if n_open else 0)
-        )
-        self.partitioner.divide(portion, self.portions, n_open)
-        self.partitioner.release(portion)
-        return branches
+                entropies[i] = (n_log_n(weight) - terms) / weight
+        self.budget.spend(8 * portion.rows.count + count * (100 + 5 * self.tree.n_classes))
+        return entropies
 
     cdef int trace(self, int leaf) noexcept nogil:
         """Write the conditions from the root to a leaf, and return their number."""
@@ -177,24 +152,23 @@ cdef class PartialGrower:
             self.path[i], self.path[length - 1 - i] = self.path[length - 1 - i], self.path[i]
         return length
 
-    cdef int set_aside(self, Portion* rest, int length) except -1 nogil:
-        """A row keeps the part of its weight that the rule does not match."""
+    cdef int set_aside(self, Portion* rest, const Rows* covered) except -1 nogil:
+        """A row keeps the part of its weight that did not reach the rule's leaf."""
         cdef Portion kept
         cdef Portion* only = &kept
-        cdef int i, at
-        cdef double share
+        cdef int i, row
+        for i in range(covered.count):
+            self.matched[covered.rows[i]] = covered.weights[i]
         allocate_rows(&kept.rows, rest.rows.count, self.partitioner.pool)
         kept.rows.unit = rest.rows.unit
         for i in range(rest.rows.count):
-            share, at = 1, 0
-            while at < length and share > 0:
-                share *= share_passing(self.path + at, self.table.matrix, rest.rows.rows[i])
-                at += 1
-            if share < 1 - WEIGHT_SLACK:
-                append_row(&kept.rows, rest.rows.rows[i], rest.rows.weights[i] * (1 - share))
-                kept.rows.unit &= share == 0
-        self.budget.spend(15 * rest.rows.count + rest.n_entries)
-        self.partitioner.divide(rest, &only, 1)
+            row = rest.rows.rows[i]
+            if self.matched[row] < (1 - WEIGHT_SLACK) * rest.rows.weights[i]:
+                append_row(&kept.rows, row, rest.rows.weights[i] - self.matched[row])
+                kept.rows.unit &= self.matched[row] == 0
+            self.matched[row] = 0
+        self.budget.spend(5 * rest.rows.count + rest.n_entries // 2)
+        self.partitioner.divide(rest, &only, 1, False)
         self.partitioner.release(rest)
         rest[0] = kept
         return 0
@@ -205,15 +179,13 @@ def learn(Sample sample, SplitOptions options, double confidence, int most_rules
     cdef PartialGrower grower = PartialGrower()
     cdef Table table = sample.table
     cdef RuleBook book = RuleBook(table.n_classes)
-    cdef int most_branches = max(table.most_categories, 2)
     grower.pool, grower.table, grower.budget, grower.tree = Pool(), table, budget, Tree(table.n_classes)
     grower.least_weight, grower.longest = options.scoring.least_weight, min(longest, DEEPEST)
     grower.confidence = confidence_at(confidence)
     grower.splitter = new_splitter(sample, options, 0, budget)
     grower.partitioner, grower.router = Partitioner(table, grower.least_weight), Router(table, SPREAD)
     grower.path = <Condition*>grower.pool.take(grower.longest, sizeof(Condition))
-    grower.child_rows = <Rows*>grower.pool.take(most_branches, sizeof(Rows))
-    grower.portions = <Portion**>grower.pool.take(most_branches, sizeof(Portion*))
+    grower.matched = <double*>grower.pool.take_zeros(table.n_rows, sizeof(double))
     with nogil:
         grower.learn(sample, most_rules, book)
     return book

@@ -36,7 +36,7 @@ cdef class Partitioner:
     cdef int* route  # by row
 
     cdef int fill_root(self, Sample sample, Portion* root) except -1 nogil
-    cdef int divide(self, Portion* parent, Portion** children, int count) except -1 nogil
+    cdef int divide(self, Portion* parent, Portion** children, int count, bint keep_parent) except -1 nogil
     cdef void release(self, Portion* portion) noexcept nogil
     cdef int open_sink(self, Sink* sink, Portion* portion, int n_segments, Portion* donor) except -1 nogil
 

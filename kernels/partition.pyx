@@ -117,16 +117,17 @@ cdef class Partitioner:
             close_segment(&sink, sample.column_list[i])
         return 0
 
-    cdef int divide(self, Portion* parent, Portion** children, int count) except -1 nogil:
+    cdef int divide(self, Portion* parent, Portion** children, int count, bint keep_parent) except -1 nogil:
         """Fill the segments of children that have their rows. A row is in none, one or all of them.
 
-        The largest child takes over the parent's memory: it never writes ahead of the reading.
+        Unless the parent is kept, the largest child takes over its memory: it never writes ahead of the reading.
         """
         if count == 0:
             return 0
         cdef Sink* sinks = <Sink*>self.pool.take(count, sizeof(Sink))
         cdef int* route = self.route
         cdef const Rows* rows
+        cdef Portion* donor
         cdef int i, child, largest = 0
         for i in range(parent.rows.count):
             route[parent.rows.rows[i]] = NOWHERE
@@ -137,9 +138,8 @@ cdef class Partitioner:
             if rows.count > children[largest].rows.count:
                 largest = child
         for child in range(count):
-            self.open_sink(
-                sinks + child, children[child], parent.n_segments, parent if child == largest else NULL
-            )
+            donor = parent if child == largest and not keep_parent else NULL
+            self.open_sink(sinks + child, children[child], parent.n_segments, donor)
 
         cdef Segment segment
         for i in range(parent.n_segments):
@@ -152,7 +152,8 @@ cdef class Partitioner:
                 sift_many(&segment, route, sinks, count)
             for child in range(count):
                 close_segment(sinks + child, segment.column)
-        parent.segments = NULL
+        if not keep_parent:
+            parent.segments = NULL
         self.pool.give_back(sinks)
         return 0
 

@@ -61,6 +61,10 @@ cdef class Scorer:
     cdef double merit_with_missing(self, Tally* tally) noexcept nogil
     cdef int64_t take_work(self) noexcept nogil
 
+    cdef inline double split_information(self, int first, int second) noexcept nogil:
+        """Times the rows. On wide data, logarithms here would take a quarter of the growth."""
+        return self.table.n_log_n[first + second] - self.table.n_log_n[first] - self.table.n_log_n[second]
+
 
 cdef Scorer new_scorer(Table table, ScoreOptions options)
 

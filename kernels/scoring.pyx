@@ -1,11 +1,11 @@
 """Score one column's best split of a node, under a strategy for missing values."""
 
 cimport cython
-from libc.math cimport log2
 from libc.stdint cimport int64_t
 from libc.string cimport memcpy, memset
 
 from synth.kernels.criteria cimport (
+    GAIN_RATIO,
     INFORMATION_GAIN,
     ORTHOGONALITY,
     POSTERIOR_IMPROVEMENT,
@@ -140,11 +140,13 @@ cdef class Scorer:
         if follows_gain(options.criterion):
             score.gain = score.merit
             if options.penalise_cuts and n_cuts > 1:
-                score.gain -= log2(n_cuts) / self.node.weight
+                score.gain -= self.table.n_log_n[n_cuts] / (n_cuts * self.node.weight)
             if score.gain <= MERIT_SLACK and not view.nominal:
                 return
             score.merit = score.gain
-            if options.criterion != INFORMATION_GAIN:
+            if options.criterion == GAIN_RATIO and self.members.unit and not incomplete and tally.branches == 2:
+                score.merit *= totals.weight / self.split_information(<int>tally.weights[0], <int>tally.weights[1])
+            elif options.criterion != INFORMATION_GAIN:
                 score.merit = merit_from_gain(
                     options.criterion, score.gain, tally.weights, tally.branches, unknown, self.node.weight
                 )
