@@ -5,6 +5,7 @@ from libc.math cimport log2, pow
 from libc.string cimport memcpy, memmove, memset
 
 from synth.kernels.budget cimport Budget
+from synth.kernels.buffers cimport copy_doubles, doubles, ints
 from synth.kernels.cuts cimport threshold_between
 from synth.kernels.memory cimport Pool
 from synth.kernels.numerics cimport MERIT_SLACK, n_log_n
@@ -12,13 +13,6 @@ from synth.kernels.sample cimport Sample
 from synth.kernels.table cimport MISSING, Column, Entry, Table, first_above
 
 import numpy as np
-
-
-cpdef enum Method:
-    MDL
-    EQUAL_FREQUENCY
-    EQUAL_WIDTH
-    NON_ZERO
 
 
 cdef struct Item:
@@ -260,7 +254,7 @@ def cut_points(Sample sample, Method method, int bins, Budget budget):
     """
     cdef Discretiser discretiser = Discretiser(sample, bins, budget)
     starts = np.zeros(sample.table.n_columns + 1, dtype=np.intc)
-    cdef int[::1] sizes = starts[1:]
+    cdef int* sizes = ints(starts) + 1
     cdef int i, j, total = 0, room = 64
     cdef double* found = <double*>discretiser.pool.take(room, sizeof(double))
     with nogil:
@@ -275,14 +269,14 @@ def cut_points(Sample sample, Method method, int bins, Budget budget):
                 found = <double*>discretiser.pool.resize(found, room, sizeof(double))
             memcpy(found + total, discretiser.points, sizes[j] * sizeof(double))
             total += sizes[j]
-    return starts.cumsum(dtype=np.intc), np.array(<double[:room]>found)[:total].copy()
+    return starts.cumsum(dtype=np.intc), copy_doubles(found, total)
 
 
 def mean_gaps(Sample sample, Budget budget):
     """For each column of the table, the mean gap between its distinct values; 0 where there is none."""
     cdef Discretiser discretiser = Discretiser(sample, 0, budget)
     gaps = np.zeros(sample.table.n_columns)
-    cdef double[::1] out = gaps
+    cdef double* out = doubles(gaps)
     cdef int i, j, item, count
     with nogil:
         for i in range(sample.n_columns):
