@@ -26,6 +26,7 @@ from tests.generated import fit, mixed_data, probabilities, sampled_sentences
 FAMILIES = {
     "tree": ("head_dt", ["j48", "cart", "rep_tree", "random_tree", "decision_stump", "lmt"]),
     "rules": ("ggp_ri", ["jrip", "part", "cn2", "one_r", "decision_table", "zero_r"]),
+    "bayes": ("hhea_bnc", ["naive_bayes", "multinomial_nb", "bayes_net", "tan", "k2", "hill_climber"]),
     "linear": ("linear", ["logistic", "balanced_logistic", "text_logistic", "sparse_logistic"]),
 }
 

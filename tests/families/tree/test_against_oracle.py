@@ -17,7 +17,7 @@ from tests.families.tree.oracle_criteria import NAMES
 from tests.families.tree.oracle_growth import Grower
 from tests.generated import fit, mixed_data, probabilities, sampled_sentences
 
-LEAF_MODELS = ["decision_stump", "logistic", "sparse_logistic"]
+LEAF_MODELS = ["naive_bayes", "decision_stump", "logistic", "sparse_logistic"]
 
 
 def assert_same_nodes(nodes, position, expected, note):

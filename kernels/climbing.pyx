@@ -1,0 +1,206 @@
+"""Searches by the best moves: hill climbing, repeated and with look-ahead, and tabu search."""
+
+cimport cython
+from libc.math cimport INFINITY
+from libc.stdint cimport int64_t, uint64_t
+from libc.string cimport memcpy
+
+from synth.kernels.cells cimport WIDTH
+from synth.kernels.graph cimport GAIN_SLACK, Graph, Parents
+from synth.kernels.numerics cimport draw_share
+
+cdef enum:
+    ADD, DROP, REVERSE
+    MOST_MOVES = 16
+    MOST_DEPTH = 4
+
+
+cdef struct Move:
+    int kind, parent, child
+    double gain
+
+
+cdef struct Plan:
+    int count
+    Move[MOST_MOVES] moves
+
+
+cdef inline Move undoing(Move move) noexcept nogil:
+    if move.kind == REVERSE:
+        return Move(REVERSE, move.child, move.parent, -move.gain)
+    return Move(DROP if move.kind == ADD else ADD, move.parent, move.child, -move.gain)
+
+
+@cython.final
+cdef class Climber:
+    cdef Graph graph
+    cdef bint reverses
+    # By node, as of `priced_at`:
+    cdef double* additions  # by slot
+    cdef double* removals  # by parent's place
+    cdef double* peaks  # the best of the additions
+    cdef int64_t* priced_at
+    cdef Move* forbidden
+    cdef int n_forbidden
+
+    def __init__(self, Graph graph, bint reverses):
+        self.graph, self.reverses = graph, reverses
+        self.additions = <double*>graph.pool.take(graph.n_nodes, graph.n_sources * sizeof(double))
+        self.removals = <double*>graph.pool.take(graph.n_nodes, WIDTH * sizeof(double))
+        self.peaks = <double*>graph.pool.take(graph.n_nodes, sizeof(double))
+        self.priced_at = <int64_t*>graph.pool.take_zeros(graph.n_nodes, sizeof(int64_t))
+
+    cdef int price(self, int node) except -1 nogil:
+        cdef const Parents* own = self.graph.parents + node
+        cdef double* additions = self.additions + <size_t>node * self.graph.n_sources
+        cdef double base = self.graph.scores[node] if self.graph.score.is_decomposable else self.graph.total
+        cdef int[WIDTH] fewer
+        cdef int i
+        self.peaks[node], self.priced_at[node] = -INFINITY, self.graph.clock
+        if own.count < self.graph.most_parents:
+            self.graph.gains(node, NULL, additions)
+            for i in range(self.graph.n_sources):
+                self.peaks[node] = max(self.peaks[node], additions[i])
+        for i in range(own.count):
+            memcpy(fewer, own.nodes, sizeof(fewer))
+            fewer[i] = own.nodes[own.count - 1]
+            self.removals[<size_t>node * WIDTH + i] = self.graph.score.family(node, fewer, own.count - 1) - base
+        return 0
+
+    cdef inline double bar(self, const Plan* best, int wanted) noexcept nogil:
+        return best.moves[wanted - 1].gain + GAIN_SLACK if best.count == wanted else -INFINITY
+
+    cdef double consider(self, Plan* best, int wanted, Move move) except? -1 nogil:
+        """Rank a move that beats the bar, if it is legal, and return the new bar."""
+        cdef int i
+        cdef bint is_legal = move.kind == DROP or not (
+            self.graph.leads_to(move.child, move.parent, -1)
+            if move.kind == ADD
+            else self.graph.leads_to(move.parent, move.child, move.parent)
+        )
+        for i in range(self.n_forbidden):
+            if self.forbidden[i].kind == move.kind and self.forbidden[i].parent == move.parent:
+                is_legal &= self.forbidden[i].child != move.child
+        if is_legal:
+            best.count = min(best.count + 1, wanted)
+            i = best.count - 1
+            while i > 0 and move.gain > best.moves[i - 1].gain + GAIN_SLACK:
+                best.moves[i] = best.moves[i - 1]
+                i -= 1
+            best.moves[i] = move
+        return self.bar(best, wanted)
+
+    cdef int best_moves(self, Plan* best, int wanted) except -1 nogil:
+        """Ties go to additions, then removals, then reversals, each by child and then by parent."""
+        cdef int i, at, node, parent, kind, n_sources = self.graph.n_sources, n_nodes = self.graph.n_nodes
+        cdef double gain, bar = -INFINITY
+        cdef const double* additions
+        self.graph.value()
+        best.count = 0
+        for node in range(n_nodes):
+            if self.priced_at[node] < (
+                self.graph.changed_at[node] if self.graph.score.is_decomposable else self.graph.clock
+            ):
+                self.price(node)
+            if self.peaks[node] > bar:
+                additions = self.additions + <size_t>node * n_sources
+                for i in range(n_sources):
+                    if additions[i] > bar:
+                        bar = self.consider(best, wanted, Move(ADD, self.graph.sources[i], node, additions[i]))
+                self.graph.budget.spend(n_sources // 2)
+        for kind in range(DROP, REVERSE + self.reverses):
+            for at in range(n_nodes if kind == DROP else n_sources):
+                node = at if kind == DROP else self.graph.sources[at]
+                for i in range(self.graph.parents[node].count):
+                    parent, gain = self.graph.parents[node].nodes[i], self.removals[<size_t>node * WIDTH + i]
+                    if kind == REVERSE:
+                        if self.peaks[parent] == -INFINITY:
+                            continue
+                        gain += self.additions[<size_t>parent * n_sources + self.graph.slots[node]]
+                    if gain > bar:
+                        bar = self.consider(best, wanted, Move(kind, parent, node, gain))
+        return self.graph.budget.spend(5 * n_nodes)
+
+    cdef void apply(self, Move move) noexcept nogil:
+        if move.kind == ADD:
+            self.graph.add(move.parent, move.child)
+        else:
+            self.graph.drop(move.parent, move.child)
+        if move.kind == REVERSE:
+            self.graph.add(move.child, move.parent)
+
+    cdef double look_ahead(self, Move* sequence, int depth, int breadth) except? -1 nogil:
+        """Write the best sequence of so many moves, and return its gain."""
+        cdef Plan options
+        cdef Move[MOST_DEPTH] rest
+        cdef double gain, best = -INFINITY
+        cdef int i
+        self.best_moves(&options, breadth if depth > 1 else 1)
+        for i in range(options.count):
+            gain = options.moves[i].gain
+            if depth > 1:
+                self.apply(options.moves[i])
+                gain += self.look_ahead(rest, depth - 1, breadth)
+                self.apply(undoing(options.moves[i]))
+            if gain > best + GAIN_SLACK:
+                best, sequence[0] = gain, options.moves[i]
+                memcpy(sequence + 1, rest, (depth - 1) * sizeof(Move))
+        return best
+
+    cdef int climb(self, int depth, int breadth) except -1 nogil:
+        cdef Move[MOST_DEPTH] sequence
+        cdef double before
+        cdef int i
+        while self.look_ahead(sequence, depth, breadth) > GAIN_SLACK:
+            before = self.graph.value()
+            for i in range(depth):
+                self.apply(sequence[i])
+            # Under a wrapper score a reversal's gain is only the sum of its halves', which may mislead.
+            if self.graph.value() <= before:
+                for i in range(depth - 1, -1, -1):
+                    self.apply(undoing(sequence[i]))
+                break
+        return self.climb(depth - 1, breadth) if depth > 1 else 0
+
+
+def climb(Graph graph, bint reverses, int depth, int breadth):
+    """With a depth of 1 this is plain hill climbing."""
+    cdef Climber climber = Climber(graph, reverses)
+    with nogil:
+        climber.climb(min(depth, <int>MOST_DEPTH), min(breadth, <int>MOST_MOVES))
+
+
+def climb_repeatedly(Graph graph, bint reverses, int runs, uint64_t seed):
+    cdef Climber climber = Climber(graph, reverses)
+    cdef Parents* best = graph.snapshot()
+    cdef double value
+    cdef int parent, child
+    cdef int64_t _tries
+    with nogil:
+        value = graph.value()
+        for _ in range(runs):
+            graph.restart()
+            for _tries in range(<int64_t>(draw_share(&seed) * graph.n_nodes * graph.n_sources)):
+                graph.toggle_random(&seed, &parent, &child, False)
+            climber.climb(1, 1)
+            graph.keep_if_best(best, &value)
+        graph.load(best)
+
+
+def tabu(Graph graph, bint reverses, int steps, int memory):
+    cdef Climber climber = Climber(graph, reverses)
+    cdef Parents* best = graph.snapshot()
+    cdef Plan options
+    cdef double value
+    cdef int step
+    climber.forbidden = <Move*>graph.pool.take(memory, sizeof(Move))
+    with nogil:
+        value = graph.value()
+        for step in range(steps):
+            climber.best_moves(&options, 1)
+            if options.count == 0:
+                break
+            climber.apply(options.moves[0])
+            climber.forbidden[step % memory], climber.n_forbidden = undoing(options.moves[0]), min(step + 1, memory)
+            graph.keep_if_best(best, &value)
+        graph.load(best)

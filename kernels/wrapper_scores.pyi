@@ -1,0 +1,13 @@
+from enum import IntEnum
+
+from .budget import Budget
+from .network_scores import NetworkScore
+from .variables import Variables
+
+class Reward(IntEnum):
+    PROBABILITY = ...
+    HIT = ...
+    LOG_PROBABILITY = ...
+
+class WrapperScore(NetworkScore):
+    def __init__(self, variables: Variables, n_folds: int, reward: Reward, budget: Budget) -> None: ...

@@ -1,0 +1,104 @@
+"""The Bayesian network algorithm: discretise, find a structure, and count its tables."""
+
+from collections.abc import Hashable
+from typing import Any, ClassVar
+
+import attrs
+import numpy as np
+
+from synth.contract import Algorithm, Context
+from synth.data.schema import Schema
+from synth.families.bayes.arrays import Floats, read_class_counts, read_floats, require
+from synth.families.bayes.discretisation import Discretisation, FayyadIrani
+from synth.families.bayes.network_model import NetworkModel
+from synth.families.bayes.structures import NaiveStructure, StructureSearch
+from synth.families.bayes.tables import Nodes, Tables
+from synth.families.bayes.weighting import AttributeWeights, ClassPrior, EqualWeights, Observed, count_classes
+from synth.families.bayes.workbench import Workbench
+from synth.families.preparation import AllColumns, ClassWeights, NoClassWeights, Selection, prepare
+from synth.kernels.network_tables import tabulate
+from synth.kernels.sample import Sample
+from synth.kernels.variables import MissingValues, Variables
+from synth.language.components import Component, bounded, component
+
+_PYTHON_WORK = 50_000
+
+
+class MissingInNetwork(Component):
+    code: ClassVar[MissingValues]
+
+
+@component
+class Mode(MissingInNetwork):
+    """Take the commonest bin or category."""
+
+    code = MissingValues.TAKE_MODE
+
+
+@component
+class OwnValue(MissingInNetwork):
+    """Count it as one more value."""
+
+    code = MissingValues.OWN_VALUE
+
+
+@component
+class Skip(MissingInNetwork):
+    """Leave out each factor that it is in. The structure search counts it as one more value."""
+
+    code = MissingValues.SKIP
+
+
+@attrs.frozen
+class _Counted:
+    networks: tuple[Tables, ...]
+
+    @property
+    def nbytes(self) -> int:
+        return sum(tables.nbytes for tables in self.networks)
+
+
+@component
+class Network(Algorithm):
+    """A Bayesian network on discrete values, with `alpha` added to every count.
+
+    Only the `candidates` attributes with the most information about the class may be parents; 0 lets all.
+    """
+
+    search: StructureSearch = NaiveStructure()
+    candidates: int = bounded(default=100, low=0)
+    alpha: float = bounded(default=0.5, low=1e-6, high=1e6)
+    discretise: Discretisation = FayyadIrani()
+    missing: MissingInNetwork = Mode()
+    prior: ClassPrior = Observed()
+    attribute_weights: AttributeWeights = EqualWeights()
+    class_weights: ClassWeights = NoClassWeights()
+    select: Selection = AllColumns()
+
+    def fit(self, sample: Sample, context: Context) -> NetworkModel:
+        sample = prepare(sample, self.class_weights, self.select, context)
+        cuts, key = self.discretise.cuts(sample, context), (self.discretise, self.missing, sample.key)
+        variables = context.shared(
+            key, lambda: Variables(sample, cuts.starts, cuts.points, self.missing.code, context.budget)
+        )
+        nodes = Nodes(*variables.describe(), cuts, sample.table.categories)
+        powers = np.append(1.0, self.attribute_weights.of_columns(sample, context)[nodes.columns])
+        context.budget.charge(_PYTHON_WORK)
+        return self._model(nodes, self._count(variables, key, context), powers, count_classes(sample))
+
+    def _count(self, variables: Variables, key: Hashable, context: Context) -> tuple[Tables, ...]:
+        def count() -> _Counted:
+            networks = self.search.networks(Workbench(variables, key, self.candidates, context))
+            return _Counted(tuple(Tables(own, *tabulate(variables, own, context.budget)) for own in networks))
+
+        return (count() if self.search.is_random else context.shared((key, self.search, self.candidates), count)).networks
+
+    def restore(self, record: dict[str, Any], schema: Schema) -> NetworkModel:
+        nodes = Nodes.read(record, schema)
+        networks = tuple(Tables.read(own, nodes, len(schema.classes)) for own in record["networks"])
+        require(networks, "networks")
+        powers = read_floats(record["powers"], (len(nodes.columns) + 1,), "powers", low=0)
+        return self._model(nodes, networks, powers, read_class_counts(record["class_counts"], schema))
+
+    def _model(self, nodes: Nodes, networks: tuple[Tables, ...], powers: Floats, counts: Floats) -> NetworkModel:
+        return NetworkModel(nodes, networks, self.alpha, powers, counts, self.prior.log_factors(counts, self.alpha))

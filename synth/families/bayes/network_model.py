@@ -1,0 +1,88 @@
+"""A fitted Bayesian network classifier."""
+
+from itertools import pairwise
+from typing import Any
+
+import attrs
+import numpy as np
+
+from synth.contract import Model
+from synth.data.schema import Schema
+from synth.families import wording
+from synth.families.bayes import display
+from synth.families.bayes.arrays import Floats, Ints
+from synth.families.bayes.tables import Nodes, Tables
+from synth.families.bayes.weighting import posterior
+from synth.kernels.budget import Budget
+from synth.kernels.matrix import Matrix
+from synth.kernels.network_inference import log_joint
+
+
+@attrs.frozen(eq=False)
+class NetworkModel(Model):
+    nodes: Nodes
+    networks: tuple[Tables, ...]
+    alpha: float
+    powers: Floats
+    """By node, the power to which its factor is raised."""
+    class_counts: Floats
+    log_prior_factors: Floats
+
+    @property
+    def size(self) -> int:
+        """The counts that are not zero."""
+        return sum(int(np.count_nonzero(tables.counts)) for tables in self.networks)
+
+    def probabilities(self, matrix: Matrix, rows: Ints, budget: Budget) -> Floats:
+        joints = [log_joint(self.nodes, own, self.alpha, self.powers, matrix, rows, budget) for own in self.networks]
+        return posterior(np.logaddexp.reduce(joints) + self.log_prior_factors, self.class_counts)
+
+    def describe(self, schema: Schema) -> str:
+        names = display.node_names(self.nodes.columns, schema)
+        if len(self.networks) == 1:
+            arcs = display.list_arcs(self.networks[0].listed_parents(), names)
+        else:
+            hubs = ", ".join(names[tables.parents.max()] for tables in self.networks)
+            arcs = [f"The average of {len(self.networks)} networks. In each, the class and one of these are the parents of"]
+            arcs.append(f"every other attribute: {hubs}")
+        return "\n".join([f"Bayesian network for {names[0]}", "", *arcs, "", *self._evidence(names, schema)])
+
+    def _evidence(self, names: list[str], schema: Schema) -> list[str]:
+        """A value weighs by how common it is in a class, times the log of how much commoner than in the others."""
+        tables, phrases, blocks = self.networks[0], [], [np.empty((0, len(self.class_counts)))]
+        for node, (start, end) in enumerate(pairwise(tables.starts.tolist())):
+            parents = [parent for parent in tables.parents[node].tolist() if parent > 0]
+            for place, member in enumerate(parents) if node == 0 else [(len(parents), node)] * (end > start):
+                counts = np.zeros((self.nodes.arities[member - 1], len(self.class_counts)))
+                np.add.at(counts, tables.codes[start:end, place], tables.counts[start:end])
+                inside, outside = counts + self.alpha, counts.sum(axis=1, keepdims=True) - counts + self.alpha
+                inside, outside = inside / inside.sum(axis=0), outside / outside.sum(axis=0)
+                blocks.append(self.powers[node] * (counts > 0) * inside * np.log(inside / outside))
+                phrases += [(member, code) for code in range(len(counts))]
+
+        def phrase(row: int, _: int) -> str:
+            node, code = phrases[row]
+            return self._condition(names[node], int(self.nodes.columns[node - 1]), code, schema)
+
+        return display.list_evidence(np.concatenate(blocks), phrase, self.class_counts, schema)
+
+    def _condition(self, name: str, column: int, code: int, schema: Schema) -> str:
+        categories, cuts = schema.columns[column].categories, list(map(wording.exact, self.nodes.cuts.of(column)))
+        if code >= (len(cuts) + 1 if categories is None else len(categories)):
+            return f"{name} is missing"
+        if categories is not None:
+            return f"{name} = {wording.name(categories[code])}"
+        if code == len(cuts):
+            return f"{name} > {cuts[-1]}" if cuts else f"{name} is known"
+        return f"{cuts[code - 1]} < " * (code > 0) + f"{name} <= {cuts[code]}"
+
+    def draw(self, schema: Schema) -> str:
+        """Of several networks, the first."""
+        return display.draw_arcs(self.networks[0].listed_parents(), display.node_names(self.nodes.columns, schema))
+
+    def to_record(self) -> dict[str, Any]:
+        return self.nodes.to_record() | {
+            "networks": [tables.to_record() for tables in self.networks],
+            "powers": self.powers.tolist(),
+            "class_counts": self.class_counts.tolist(),
+        }

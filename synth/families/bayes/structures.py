@@ -1,0 +1,131 @@
+"""Structures that are built outright, and those that tests of independence find."""
+
+from abc import ABC, abstractmethod
+
+import attrs
+import numpy as np
+
+from synth.families.bayes.arrays import Ints
+from synth.families.bayes.scores import Bayes, Entropy, GSquared, IndependenceTest, NetworkScore, ScoreComparison
+from synth.families.bayes.workbench import Workbench
+from synth.kernels import constructions, orientation
+from synth.kernels.graph import Graph
+from synth.language.components import Component, bounded, component
+
+MOST_PARENTS = 10
+
+
+class StructureSearch(Component, ABC):
+    @property
+    def is_random(self) -> bool:
+        return False
+
+    @abstractmethod
+    def networks(self, bench: Workbench) -> Ints:
+        """By network and node, its parents, padded with -1. The networks' joint probabilities are added."""
+
+
+def finished(graph: Graph, blanket: bool = False) -> Ints:
+    if blanket:
+        graph.correct_blanket()
+    return graph.export()[None]
+
+
+@component(name="naive")
+class NaiveStructure(StructureSearch):
+    """The class is every attribute's only parent."""
+
+    def networks(self, bench: Workbench) -> Ints:
+        parents = np.zeros((1, bench.variables.count, 1), dtype=np.intc)
+        parents[0, 0] = -1
+        return parents
+
+
+@component
+class Aode(StructureSearch):
+    """Average `n` networks, in each of which one of the most informative attributes is a parent of all the others."""
+
+    n: int = bounded(default=10, low=1)
+
+    def networks(self, bench: Workbench) -> Ints:
+        chosen = bench.ranking()[1 : self.n + 1]
+        if not len(chosen):
+            return NaiveStructure().networks(bench)
+        parents = np.zeros((len(chosen), bench.variables.count, 2), dtype=np.intc)
+        parents[:, :, 1] = chosen[:, None]
+        parents[np.arange(len(chosen)), chosen, 1] = parents[:, 0] = -1
+        return parents
+
+
+@component
+class Tan(StructureSearch):
+    """Naive Bayes, augmented by the tree of attributes that gains most `score`.
+
+    `forest` drops the links of less than average gain. `selective` drops the attributes that a G test at 0.05 finds
+    independent of the class.
+    """
+
+    score: NetworkScore = Bayes()
+    forest: bool = False
+    selective: bool = False
+
+    def networks(self, bench: Workbench) -> Ints:
+        kept = np.ones(bench.variables.count, dtype=np.uint8)
+        if self.selective:
+            kept = GSquared().tester(bench.variables, bench.context.budget).depends_on_class()
+        graph = bench.graph(Entropy(), 2, pairs=False)
+        constructions.spanning_tree(graph, bench.given_class(self.score), kept, self.forest)
+        return finished(graph)
+
+
+@component
+class Kdb(StructureSearch):
+    """Each attribute takes, from those more informative, the `k` that it depends on most given the class."""
+
+    k: int = bounded(default=2, low=1, high=MOST_PARENTS - 1)
+
+    def networks(self, bench: Workbench) -> Ints:
+        graph = bench.graph(Entropy(), self.k + 1, pairs=False)
+        constructions.k_dependence(graph, bench.given_class(Entropy()), np.argsort(bench.ranking()).astype(np.intc))
+        return finished(graph)
+
+
+@component
+class Constraints(StructureSearch):
+    """Inductive causation: keep the edges that `test` cannot remove given up to `given` nodes, and direct them.
+
+    With `naive_start` the class keeps all its arcs, and is given in every test.
+    """
+
+    test: IndependenceTest = ScoreComparison()
+    given: int = bounded(default=2, low=0, high=3)
+    max_parents: int = bounded(default=5, low=1, high=MOST_PARENTS)
+    naive_start: bool = False
+    blanket: bool = False
+
+    def networks(self, bench: Workbench) -> Ints:
+        graph = bench.graph(Bayes(), self.max_parents, self.naive_start, pairs=False)
+        orientation.orient(graph, *bench.skeleton(self.test, self.given, self.naive_start))
+        return finished(graph, self.blanket)
+
+
+@attrs.frozen(kw_only=True, slots=False)
+class ScoreSearch(StructureSearch):
+    """The class counts toward `max_parents`. `blanket` then brings every attribute into its Markov blanket."""
+
+    score: NetworkScore = Bayes()
+    max_parents: int = bounded(default=3, low=1, high=MOST_PARENTS)
+    naive_start: bool = True
+    blanket: bool = False
+
+    def networks(self, bench: Workbench) -> Ints:
+        graph = bench.graph(self.score, self.max_parents, self.naive_start, pairs=self.scores_all_pairs)
+        self.improve(graph, bench.context.seed)
+        return finished(graph, self.blanket)
+
+    @property
+    def scores_all_pairs(self) -> bool:
+        return not self.is_random
+
+    @abstractmethod
+    def improve(self, graph: Graph, seed: int) -> None: ...

@@ -1,0 +1,71 @@
+"""What a structure search works with, and what the candidates on one split share of it."""
+
+from collections.abc import Hashable
+from typing import NamedTuple
+
+import attrs
+import numpy as np
+from numpy.typing import NDArray
+
+from synth.contract import Context
+from synth.families.bayes.arrays import Floats, Ints
+from synth.families.bayes.scores import Entropy, IndependenceTest, Local, NetworkScore
+from synth.kernels.graph import Graph
+from synth.kernels.variables import Variables
+
+
+class Skeleton(NamedTuple):
+    edges: NDArray[np.uint8]
+    separators: Ints
+
+    @property
+    def nbytes(self) -> int:
+        return self.edges.nbytes + self.separators.nbytes
+
+
+@attrs.frozen
+class Workbench:
+    variables: Variables
+    key: Hashable
+    """Names the variables in the cache."""
+    candidates: int
+    """How many attributes may be parents; 0 for all."""
+    context: Context
+    allowed: NDArray[np.uint8] | None = None
+    """By child and source, the arcs that a search may add."""
+
+    def ranking(self) -> Ints:
+        """The class, then the attributes by their mutual information with it."""
+
+        def rank() -> Ints:
+            nodes = np.arange(self.variables.count, dtype=np.intc)
+            information = Entropy().scorer(self.variables, self.context.budget).of_additions(0, nodes[:0], nodes[1:])
+            return np.concatenate([nodes[:1], nodes[1:][np.argsort(-information.round(7), kind="stable")]])
+
+        return self.context.shared(("ranking", self.key), rank)
+
+    def sources(self) -> Ints:
+        """The nodes that may be parents."""
+        if not 0 < self.candidates < self.variables.count - 1:
+            return np.arange(self.variables.count, dtype=np.intc)
+        return np.sort(self.ranking()[: self.candidates + 1])
+
+    def given_class(self, score: NetworkScore) -> Floats:
+        """By node and source, the gain of every family of the class and one more parent."""
+        return self.context.shared(
+            ("pairs", self.key, self.candidates, score), lambda: self.graph(score, 2, pairs=False).tabulate_gains()
+        )
+
+    def skeleton(self, test: IndependenceTest, most_given: int, given_class: bool) -> Skeleton:
+        def find() -> Skeleton:
+            tester = test.tester(self.variables, self.context.budget)
+            return Skeleton(*tester.skeleton(self.sources(), most_given, given_class))
+
+        return self.context.shared((self.key, self.candidates, test, most_given, given_class), find)
+
+    def graph(self, score: NetworkScore, most_parents: int, naive_start: bool = True, *, pairs: bool = True) -> Graph:
+        """`pairs` is for a search that would score most of those families anyway."""
+        has_pairs = pairs and isinstance(score, Local) and naive_start and most_parents > 1 and self.allowed is None
+        table = self.given_class(score) if has_pairs else None
+        scorer = score.scorer(self.variables, self.context.budget)
+        return Graph(scorer, self.sources(), most_parents, naive_start, self.allowed, table)
