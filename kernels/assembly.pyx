@@ -4,7 +4,7 @@ from synth.kernels.coverage cimport MAJORITY, Covered, Mass, covered_of
 from synth.kernels.drafts cimport Draft, Drafts, Omissions, find_cover, label_of
 from synth.kernels.heuristics cimport Heuristic, counts_of, worth
 from synth.kernels.refinement cimport beats
-from synth.kernels.row_sets cimport Word, copy_set, intersect, list_rows, same_set, subtract
+from synth.kernels.row_sets cimport Word, copy_set, intersect, list_rows, same_set, size_of, subtract
 from synth.kernels.rule_pruning cimport NO_CONDITION, prune_rule
 from synth.kernels.rulebook cimport RuleBook
 
@@ -22,7 +22,7 @@ cdef int assemble(
         drop_conditions(rules, options, held, omissions, left)
     if options.layout == RULE_SET:
         rank(rules, options.strength)
-    if options.drop_rules:
+    if options.drop_rules and size_of(held, rules.coverage.words):
         while drop_rules(rules, held, left):
             pass
     while rules.count > options.most_rules:
@@ -33,14 +33,18 @@ cdef int assemble(
 cdef int drop_conditions(
     Drafts rules, const AssemblyOptions* options, const Word* held, Omissions omissions, Word* left
 ) except -1 nogil:
-    """In a list, a rule is judged on the rows that reach it."""
-    cdef int i, classes = rules.coverage.n_classes if options.layout <= PREPENDED else 2
+    """In a list, a rule is judged on the rows that reach it. One that loses every condition goes."""
+    cdef int i = 0, classes = rules.coverage.n_classes if options.layout <= PREPENDED else 2
     copy_set(left, held, rules.coverage.words)
-    for i in range(rules.count):
+    while i < rules.count:
         prune_rule(rules.at[i], options.pruning, left, classes, omissions)
+        if rules.at[i].length == 0:
+            rules.remove(i)
+            continue
         find_cover(rules.at[i], rules.coverage.everything, rules.coverage)
         if options.layout != RULE_SET:
             subtract(left, left, rules.at[i].cover, rules.coverage.words)
+        i += 1
     return 0
 
 
@@ -145,7 +149,7 @@ cdef int write(Drafts rules, bint ordered, RuleBook book, Word* left) except -1 
         rule = rules.at[i]
         intersect(left + words, left if ordered else rule.cover, rule.cover, words)
         rules.coverage.count(left + words, counts)
-        if rule.length and covered_of(counts, classes, MAJORITY).total:
+        if covered_of(counts, classes, MAJORITY).total:
             subtract(left, left, rule.cover, words)
             rules.coverage.to_weights(counts, weights)
             book.add(rule.conditions, rule.length, label_of(rule), weights)

@@ -228,11 +228,13 @@ cdef class Tabulator:
         return length
 
     cdef int write(self, int subset, RuleBook book) except -1 nogil:
-        """The default rule, for the cells with too few rows, has the counts of all the rows."""
+        """The cells with too few rows are left to the default rule, which predicts the majority of all the rows."""
         cdef Condition* conditions = <Condition*>self.pool.take(2 * self.n_features, sizeof(Condition))
         cdef double* weights = <double*>self.pool.take(book.n_classes, sizeof(double))
         cdef Mass* counts = self.coverage.counts
+        cdef Mass* left = <Mass*>self.pool.take(book.n_classes, sizeof(Mass))
         cdef int i, end, length, start = 0
+        self.coverage.count(self.coverage.everything, left)
         self.enter(subset)
         while subset > 0 and start < self.sample.members.count:
             end, length = self.cell_end(start), self.describe(self.order[start], conditions)
@@ -242,10 +244,11 @@ cdef class Tabulator:
             self.coverage.to_weights(counts, weights)
             if end - start >= self.least_rows:
                 book.add(conditions, length, covered_of(counts, book.n_classes, MAJORITY).label, weights)
+                for i in range(book.n_classes):
+                    left[i] -= counts[i]
             self.coverage.budget.spend(self.n_features + 30 * length + 3 * (end - start))
             start = end
-        self.coverage.count(self.coverage.everything, counts)
-        self.coverage.to_weights(counts, weights)
+        self.coverage.to_weights(left, weights)
         book.add(NULL, 0, self.majority, weights)
         return self.coverage.budget.spend(100)
 

@@ -121,6 +121,8 @@ cdef class Bucketer:
             if self.write(book):
                 return self.coverage.budget.spend(100)
         cdef int label = self.coverage.weigh(self.coverage.everything, MAJORITY).label
+        if best >= 0:  # every row has its rule
+            memset(self.coverage.counts, 0, self.coverage.n_classes * sizeof(Mass))
         self.coverage.to_weights(self.coverage.counts, self.weights)
         book.add(NULL, 0, label, self.weights)
         return self.coverage.budget.spend(100)

@@ -62,9 +62,16 @@ cdef class RuleBook:
         return 0
 
     cdef void estimate(self, int rule, double* shares) noexcept nogil:
-        """The class shares of the rule's training rows, with its own class made the likeliest."""
-        cdef int j, label = self.rules[rule].label
+        """The class shares of the rule's training rows, with its own class made the likeliest.
+
+        A default rule that no training row reached pools the rows of the other rules.
+        """
+        cdef int j, other, label = self.rules[rule].label
         memcpy(shares, self.counts + <size_t>rule * self.n_classes, self.n_classes * sizeof(double))
+        if rule == self.n_rules - 1 and total_of(shares, self.n_classes) == 0:
+            for other in range(rule):
+                for j in range(self.n_classes):
+                    shares[j] += self.counts[<size_t>other * self.n_classes + j] / rule  # a sum could overflow
         for j in range(self.n_classes):
             if shares[j] > shares[label] or (shares[j] == shares[label] and j < label):
                 shares[label] = shares[j] * LIFT

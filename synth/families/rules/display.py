@@ -12,7 +12,7 @@ def phrase(condition: Condition, schema: Schema) -> str:
     test = f"{wording.name(column.name)} {condition.operator}"
     if condition.operator == "is missing":
         return test
-    value = condition.value
+    value = condition.value + 0.0  # a negative zero would print as -0
     return f"{test} {wording.name(column.categories[int(value)]) if column.categories else wording.exact(value)}"
 
 

@@ -94,7 +94,7 @@ class RuleList(RuleLayout):
 
 @component
 class ClassByClass(RuleLayout):
-    """A list with the rules of one class after another's; the last class is the default.
+    """A list with the rules of one class after another's; the last class is left to the default rule.
 
     `description_length` ends a class's rules by RIPPER's stop, and `optimise` is a number of RIPPER's passes.
     """

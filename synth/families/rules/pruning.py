@@ -43,7 +43,10 @@ class DropLast(RulePruning):
 
 @component
 class DropFinalRun(RulePruning):
-    """Keep the first conditions that score best `by` a heuristic. With `or_all`, keeping none ends the loop."""
+    """Keep the first conditions that score best `by` a heuristic.
+
+    With `or_all` it may keep none. The rule then goes, and if it is a new one the loop ends.
+    """
 
     by: RuleHeuristic = Laplace()
     or_all: bool = False

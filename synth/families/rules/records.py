@@ -50,6 +50,8 @@ def read_rules(record: dict[str, Any], schema: Schema, votes: bool) -> RuleBook:
     rules = cattrs.structure(record["rules"], list[Rule])
     if not rules or rules[-1].conditions:
         raise SynthError("its rules do not end with a default rule")
+    if not all(rule.conditions for rule in rules[:-1]):
+        raise SynthError("it has more than one default rule")
     book = RuleBook(len(schema.classes), votes)
     for number, rule in enumerate(rules, 1):
         if not _is_sound(rule, schema):

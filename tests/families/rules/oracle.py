@@ -11,6 +11,7 @@ from synth.data.dataset import encode
 from synth.kernels.rulebook import Operator
 from tests.generated import mixed_data
 
+COUNTS = ("p", "n", "parent_p", "parent_n", "all_p", "all_n", "classes")
 COMPARISONS = {"<=": operator.le, "<": operator.lt, ">": operator.gt, ">=": operator.ge, "=": operator.eq}
 SIGNS = {Operator.AT_MOST: "<=", Operator.ABOVE: ">", Operator.AT_LEAST: ">=", Operator.EQUALS: "="}
 
@@ -169,7 +170,7 @@ def predict(rules, row, votes):
         for c in rule.conditions:
             compare = COMPARISONS.get(c.operator, lambda *_: False)
             share *= c.missing_share if np.isnan(row[c.column]) else compare(row[c.column], c.value)
-        counts = np.array(rule.counts)
+        counts = np.array(rule.counts) if any(rule.counts) else np.sum([other.counts for other in rules], axis=0)
         counts[rule.label] = counts.max() or 1
         total += left * share * counts / counts.sum()
         left *= 1 if votes else 1 - share

@@ -10,10 +10,9 @@ from synth.kernels.rulebook import Operator
 from synth.kernels.sample import Sample
 from synth.kernels.typicality import typicality
 from tests.families.rules import oracle
-from tests.families.rules.oracle import conditions_of
+from tests.families.rules.oracle import COUNTS, conditions_of
 from tests.generated import fit, probabilities, sampled_sentences
 
-COUNTS = ("p", "n", "parent_p", "parent_n", "all_p", "all_n", "classes")
 every_formula = pytest.mark.parametrize("formula", Formula, ids=lambda formula: formula.name)
 
 
@@ -130,8 +129,9 @@ def test_a_patient_table_finds_the_best_columns(seed):
     rules = fit("rules(induce=lookup_table(patience=20))", sample).rules
     chosen = {condition.column for condition in rules[0].conditions}
     assert oracle.left_out_right(data, chosen) == max(oracle.left_out_right(data, s) for s in oracle.subsets(nominal))
-    for rule in rules:
+    for rule in rules[:-1]:
         assert rule.counts == tuple(data.counts(data.passing(conditions_of(rule))))
+    assert not any(rules[-1].counts)
 
 
 def test_prediction_reads_the_rules_as_they_are_recorded():

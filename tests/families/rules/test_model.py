@@ -1,5 +1,7 @@
+import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 
 from synth import Learner
 from synth.contract import Algorithm
@@ -7,7 +9,7 @@ from synth.errors import SynthError
 from synth.kernels.rulebook import Operator, RuleBook
 from synth.language.compiling import compile_sentence, spell
 from tests.families.rules import oracle
-from tests.generated import fit, sampled_sentences
+from tests.generated import fit, mixed_data, sampled_sentences
 
 
 def test_rules_print_in_the_names_of_the_data():
@@ -21,6 +23,38 @@ def test_rules_print_in_the_names_of_the_data():
         "OTHERWISE old (covers 2, 100.0% right)",
     ]
     assert Learner("zero_r").fit(X, y).describe().endswith("ALWAYS young (covers 9, 44.4% right)")
+
+
+def test_each_rule_reports_the_rows_that_it_decides():
+    classics = ["one_r", "decision_table", "jrip", "cn2", "part", "zero_r"]
+    for seed, sentence in enumerate([*classics * 6, *sampled_sentences("rules", 200)]):
+        algorithm = compile_sentence(sentence, Algorithm)
+        algorithm = algorithm.changed(class_weights=type(algorithm)().class_weights)
+        data = oracle.data(seed % 7, 60)
+        is_set = algorithm.induce.name == "covering" and algorithm.induce.model.name == "rule_set"
+        left = np.ones(len(data.y))
+        for rule in fit(spell(algorithm), data.sample).rules:
+            share = np.ones(len(data.y))
+            for condition, test in zip(rule.conditions, oracle.conditions_of(rule), strict=True):
+                share *= np.where(np.isnan(data.X[:, condition.column]), condition.missing_share, data.passing([test]))
+            counted = share if is_set and rule.conditions else share * left
+            expected = np.bincount(data.y, data.w * counted, len(rule.counts))
+            np.testing.assert_allclose(rule.counts, expected, atol=1e-4, err_msg=sentence)
+            left *= 1 - share
+
+
+def test_a_default_rule_that_no_row_reached_predicts_the_class_shares():
+    model = Learner("one_r").fit(pd.DataFrame({"coat": [*"aaab"]}), [*"xxxy"])
+    assert model.describe().endswith("OTHERWISE x (covers 0)")
+    np.testing.assert_allclose(model.predict_proba(pd.DataFrame({"coat": [None]})), [[0.75, 0.25]])
+
+
+def test_sparse_input_gives_the_same_rules():
+    X, y = mixed_data(0)
+    X, weights = X.select_dtypes("number").to_numpy(), np.linspace(0, 2, len(y))
+    for sentence in ["jrip", "part", "one_r", "decision_table", *sampled_sentences("rules", 30)]:
+        dense, packed = (Learner(sentence, random_state=0).fit(x, y, weights) for x in (X, sparse.csr_array(X)))
+        assert dense.describe() == packed.describe(), sentence
 
 
 def test_redundant_conditions_are_merged():
@@ -48,6 +82,7 @@ def test_caps_hold_after_every_phase():
     [
         lambda rules: rules.clear(),
         lambda rules: rules.pop(),
+        lambda rules: rules[0].update(conditions=[]),
         lambda rules: rules[0].update(label=2),
         lambda rules: rules[0].update(label=-1),
         lambda rules: rules[0].update(counts=[1]),
