@@ -1,5 +1,6 @@
 """Timing and printing, shared by the speed benchmarks."""
 
+import math
 import statistics
 import time
 from collections.abc import Callable, Mapping
@@ -30,11 +31,17 @@ class RatioTable:
 
     def finish(self) -> None:
         means = [
-            _figure(statistics.geometric_mean(row[title] for row in self.rows)) if title.endswith("x") else ""
-            for title in self.rows[0]
+            _figure(_mean([row[title] for row in self.rows])) if title.endswith("x") else "" for title in self.rows[0]
         ]
         print(f"| **Geometric mean** | {' | '.join(means)} |")
 
 
+def _mean(ratios: list[float]) -> float:
+    known = [ratio for ratio in ratios if not math.isnan(ratio)]
+    return statistics.geometric_mean(known) if known else math.nan
+
+
 def _figure(value: float) -> str:
+    if math.isnan(value):
+        return ""
     return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"

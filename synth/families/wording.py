@@ -17,7 +17,7 @@ def dot_text(text: str) -> str:
 
 def exact(number: float) -> str:
     """A threshold, with every digit that it needs to divide the rows as the model does."""
-    return repr(number).removesuffix(".0")
+    return repr(number + 0.0).removesuffix(".0")
 
 
 def weight(number: float) -> str:

@@ -91,7 +91,9 @@ class Network(Algorithm):
             networks = self.search.networks(Workbench(variables, key, self.candidates, context))
             return _Counted(tuple(Tables(own, *tabulate(variables, own, context.budget)) for own in networks))
 
-        return (count() if self.search.is_random else context.shared((key, self.search, self.candidates), count)).networks
+        return (
+            count() if self.search.is_random else context.shared((key, self.search, self.candidates), count)
+        ).networks
 
     def restore(self, record: dict[str, Any], schema: Schema) -> NetworkModel:
         nodes = Nodes.read(record, schema)

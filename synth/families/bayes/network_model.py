@@ -43,7 +43,9 @@ class NetworkModel(Model):
             arcs = display.list_arcs(self.networks[0].listed_parents(), names)
         else:
             hubs = ", ".join(names[tables.parents.max()] for tables in self.networks)
-            arcs = [f"The average of {len(self.networks)} networks. In each, the class and one of these are the parents of"]
+            arcs = [
+                f"The average of {len(self.networks)} networks. In each, the class and one of these are the parents of"
+            ]
             arcs.append(f"every other attribute: {hubs}")
         return "\n".join([f"Bayesian network for {names[0]}", "", *arcs, "", *self._evidence(names, schema)])
 

@@ -117,7 +117,9 @@ class LocalCriterion(NetworkScore):
 
 def require_local(score: NetworkScore, owner: str) -> None:
     if not isinstance(score, Local):
-        raise ArgumentError(f"{owner} needs a local score (bayes, bdeu, entropy, aic or mdl), not {score.name}.", "score")
+        raise ArgumentError(
+            f"{owner} needs a local score (bayes, bdeu, entropy, aic or mdl), not {score.name}.", "score"
+        )
 
 
 class IndependenceTest(Component, ABC):

@@ -91,4 +91,6 @@ class Tables:
             limits[node, : len(factor)] = nodes.arities[factor]
         table = np.array(codes, dtype=np.intc).reshape(-1, width)
         require((table < np.repeat(limits, sizes, axis=0)).all(), "tables")
-        return cls(parents, starts_of(sizes), table, read_floats(record["counts"], (len(table), n_classes), "counts", 0))
+        return cls(
+            parents, starts_of(sizes), table, read_floats(record["counts"], (len(table), n_classes), "counts", 0)
+        )

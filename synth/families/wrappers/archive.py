@@ -29,9 +29,7 @@ def load_skops() -> Any:
     try:
         import skops.io
     except ImportError:
-        raise SynthError(
-            "Saving or opening a model with scikit-learn parts needs skops: pip install skops"
-        ) from None
+        raise SynthError("Saving or opening a model with scikit-learn parts needs skops: pip install skops") from None
     return skops.io
 
 
