@@ -5,7 +5,6 @@ from libc.math cimport INFINITY
 from libc.stdint cimport int64_t, uint64_t
 from libc.string cimport memcmp, memcpy, memset
 
-from synth.kernels.budget cimport Budget
 from synth.kernels.cells cimport WIDTH
 from synth.kernels.memory cimport Pool
 from synth.kernels.network_scores cimport NetworkScore

@@ -134,7 +134,9 @@ cdef class Tester:
                         if size == 0:
                             is_separated = self.separates(other)
                         else:
-                            is_separated = self.finds_separator(node, other, given, given_class, &shared[0], count, size)
+                            is_separated = self.finds_separator(
+                                node, other, given, given_class, &shared[0], count, size
+                            )
                         if not is_separated:
                             continue
                         adjacent[node, slot] = False

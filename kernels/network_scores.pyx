@@ -221,7 +221,8 @@ cdef class LocalScore(NetworkScore):
             for i in range(cells.n_part):
                 cell = cells.in_part[i]
                 at = self.configuration_of(cell)
-                total += cells.part[cell] ** 2 * configurations.whole[at] / (cells.whole[cell] * configurations.part[at])
+                rest = cells.part[cell] * cells.part[cell] * configurations.whole[at] / cells.whole[cell]
+                total += rest / configurations.part[at]
             close_part(cells, &unused)
             close_part(configurations, &unused)
         for cell in range(self.cells.count):

@@ -49,7 +49,9 @@ cdef class Tabulator:
             for cell in range(<size_t>self.cells.count):
                 if cell >= before:
                     memcpy(codes + cell * width, codes + self.cells.origins[cell] * width, width * sizeof(int))
-                codes[cell * width + i] = self.cells.codes[cell] if cell >= before else self.variables.nodes[nodes[i]].common
+                    codes[cell * width + i] = self.cells.codes[cell]
+                else:
+                    codes[cell * width + i] = self.variables.nodes[nodes[i]].common
 
         cdef double* counts = self.counts + self.count * classes
         memset(counts, 0, self.cells.count * classes * sizeof(double))

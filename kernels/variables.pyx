@@ -19,7 +19,9 @@ import numpy as np
 
 @cython.final
 cdef class Variables:
-    def __init__(self, Sample sample, const int[::1] starts, const double[::1] cuts, MissingValues missing, Budget budget):
+    def __init__(
+        self, Sample sample, const int[::1] starts, const double[::1] cuts, MissingValues missing, Budget budget
+    ):
         cdef Pool scratch = Pool()
         cdef int i, j, n = sample.members.count
         cdef int most = max(sample.table.most_categories, np.diff(starts).max() + 1) + 2

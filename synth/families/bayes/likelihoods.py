@@ -19,9 +19,9 @@ class Terms:
 
     means: Floats
     slopes: Floats
-    intercepts: Floats = np.empty((0, 0))
+    intercepts: Floats = attrs.Factory(lambda: np.empty((0, 0)))
     """Empty if all are 0."""
-    deviations: Floats = np.empty((0, 0))
+    deviations: Floats = attrs.Factory(lambda: np.empty((0, 0)))
     """0 for a feature that is not normal, and empty if none is."""
 
 

@@ -92,7 +92,7 @@ class Annealing(ScoreSearch):
 
 @component
 class Genetic(ScoreSearch):
-    """Evolve sets of arcs. Each of the `offspring` is a `crossover` or a `mutation`, less any arc that closes a cycle."""
+    """Evolve sets of arcs. Each of the `offspring` is a `crossover` or a `mutation`, repaired if it has a cycle."""
 
     generations: int = bounded(default=10, low=1)
     population: int = bounded(default=10, low=1, high=1000)

@@ -13,6 +13,7 @@ from synth.kernels.graph import Graph
 from synth.language.components import Component, bounded, component
 
 MOST_PARENTS = 10
+_DEFAULT_SCORE = Bayes()
 
 
 class StructureSearch(Component, ABC):
@@ -113,7 +114,7 @@ class Constraints(StructureSearch):
 class ScoreSearch(StructureSearch):
     """The class counts toward `max_parents`. `blanket` then brings every attribute into its Markov blanket."""
 
-    score: NetworkScore = Bayes()
+    score: NetworkScore = _DEFAULT_SCORE
     max_parents: int = bounded(default=3, low=1, high=MOST_PARENTS)
     naive_start: bool = True
     blanket: bool = False
