@@ -46,7 +46,7 @@ def _fit_pyagrum(classic: str, frame: pd.DataFrame, answer) -> None:
     learner = pyagrum.BNLearner(frame)
     learner.useSmoothingPrior(0.5)
     learner.setMaxIndegree(3)
-    learner.useScoreK2() if classic == "k2" else learner.useScoreBIC()
+    learner.useScoreBD() if classic == "k2" else learner.useScoreBIC()
     learner.useK2(list(range(frame.shape[1]))) if classic == "k2" else learner.useGreedyHillClimbing()
     started = time.process_time()
     learner.learnBN()

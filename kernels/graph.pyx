@@ -178,13 +178,18 @@ cdef class Graph:
         return 0
 
     def tabulate_gains(self):
-        """By node and slot, what each source would add as one more parent."""
+        """By node and slot, what each source would add as one more parent in the starting network."""
         table = np.full((self.n_nodes, self.n_sources), -np.inf)
         cdef double[:, ::1] out = table
-        cdef int node
+        cdef int* ranks = <int*>self.pool.take(self.n_nodes, sizeof(int))
+        cdef int node, slot
         with nogil:
+            for node in range(self.n_nodes):
+                ranks[node] = self.slots[node] if self.slots[node] >= 0 else self.n_sources
             for node in range(1, self.n_nodes):
-                self.gains(node, NULL, &out[node, 0])
+                self.gains(node, ranks if self.score.is_symmetric else NULL, &out[node, 0])
+                for slot in range(1, self.slots[node] if self.score.is_symmetric else 0):
+                    out[self.sources[slot], self.slots[node]] = out[node, slot]
         return table
 
     def correct_blanket(self):

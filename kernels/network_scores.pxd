@@ -1,4 +1,5 @@
 cimport cython
+from libc.string cimport memset
 
 from synth.kernels.budget cimport Budget
 from synth.kernels.cells cimport Cells
@@ -19,6 +20,7 @@ cdef class NetworkScore:
     cdef readonly Variables variables
     cdef Budget budget
     cdef readonly bint is_decomposable
+    cdef bint is_symmetric  # two nodes with the same parents gain equally from each other
 
     cdef double family(self, int node, const int* parents, int count) except? -1 nogil
     cdef int gains(
@@ -56,6 +58,7 @@ cdef class LocalScore(NetworkScore):
     cdef int arity, n_configurations
     cdef double possible  # configurations, seen or not
     cdef Tallies by_cell, by_configuration
+    cdef int* whole_counts
     cdef Term[N_TERMS] terms
     cdef int n_terms
     cdef double rated_for, rating
@@ -70,3 +73,19 @@ cdef class LocalScore(NetworkScore):
 
     cdef inline int configuration_of(self, int cell) noexcept nogil:
         return cell if cell < self.n_configurations else self.cells.origins[cell]
+
+    cdef inline void weigh(self, const int* rows, int count, double* by_cell) noexcept nogil:
+        """Add up many rows, or with NULL all. Integers are several times faster where rows share a cell."""
+        cdef const double* weights = self.variables.sample.members.weights
+        cdef const int* of_row = self.cells.of_row
+        cdef int* counts = self.whole_counts
+        cdef int i
+        if not self.variables.sample.members.unit:
+            for i in range(count):
+                by_cell[of_row[rows[i] if rows else i]] += weights[rows[i] if rows else i]
+            return
+        memset(counts, 0, self.cells.count * sizeof(int))
+        for i in range(count):
+            counts[of_row[rows[i] if rows else i]] += 1
+        for i in range(self.cells.count):
+            by_cell[i] = counts[i]

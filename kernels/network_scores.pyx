@@ -110,11 +110,12 @@ cdef class LocalScore(NetworkScore):
         """`prior` is the Bayes score's count for each cell, and BDeu's for a whole table."""
         self.pool, self.variables, self.budget, self.is_decomposable = Pool(), variables, budget, True
         self.kind, self.prior, self.cells = kind, prior, Cells(variables)
+        self.is_symmetric = kind != BAYES
+        self.whole_counts = <int*>self.pool.take(self.cells.capacity, sizeof(int))
         allocate(&self.by_cell, self.cells.capacity, self.pool)
         allocate(&self.by_configuration, self.cells.capacity, self.pool)
 
     cdef int enter(self, int node, const int* parents, int count) except -1 nogil:
-        cdef const double* weights = self.variables.sample.members.weights
         cdef int i
         self.cells.reset()
         self.arity, self.possible, self.rated_for = self.variables.nodes[node].arity, 1, 0
@@ -124,8 +125,7 @@ cdef class LocalScore(NetworkScore):
         self.n_configurations = self.cells.refine(node)
         clear(&self.by_cell, self.cells.count)
         clear(&self.by_configuration, self.n_configurations)
-        for i in range(self.variables.n_rows):
-            self.by_cell.whole[self.cells.of_row[i]] += weights[i]
+        self.weigh(NULL, self.variables.n_rows, self.by_cell.whole)
         for i in range(self.cells.count):
             self.by_configuration.whole[self.configuration_of(i)] += self.by_cell.whole[i]
         return self.budget.spend(100 + (2 + count) * self.variables.n_rows + 10 * self.cells.count)
@@ -176,8 +176,7 @@ cdef class LocalScore(NetworkScore):
         cdef int* touched = self.by_cell.in_part
         cdef int i, cell, count = 0, start = extra.starts[code], end = extra.starts[code + 1]
         if end - start > 2 * self.cells.count:
-            for i in range(start, end):
-                part[of_row[extra.rows[i]]] += weights[extra.rows[i]]
+            self.weigh(extra.rows + start, end - start, part)
             for cell in range(self.cells.count):
                 touched[count] = cell
                 count += part[cell] > 0

@@ -32,7 +32,9 @@ cdef class Variables:
     cdef int* labels  # by position
     cdef int* codes
     cdef int* listed
+    cdef int* spare
     cdef double* weights_by_code
 
     cdef int add_column(self, int j, const double* cuts, int n_cuts, const int* positions) except -1 nogil
+    cdef int list_the_rest(self, int count, int code) noexcept nogil
     cdef int add(self, int column, int arity, int common, int fill, int n_listed) except -1 nogil

@@ -30,6 +30,7 @@ cdef class Variables:
         self.nodes = <Variable*>self.pool.take(sample.n_columns + 1, sizeof(Variable))
         self.labels = <int*>self.pool.take(n, sizeof(int))
         self.codes, self.listed = <int*>scratch.take(n, sizeof(int)), <int*>scratch.take(n, sizeof(int))
+        self.spare = <int*>scratch.take(n, sizeof(int))
         self.weights_by_code = <double*>scratch.take(most, sizeof(double))
         self.nbytes = 16 * n + sample.n_columns * sizeof(Variable)
         self.total_weight = total_of(sample.members.weights, n)
@@ -68,17 +69,31 @@ cdef class Variables:
             self.weights_by_code[code] += weights[position]
             count += 1
         cdef bint has_missing = code == size
-        if self.missing != TAKE_MODE:
-            if size + has_missing < 2:
-                return 0
-            return self.add(j, size + has_missing, common, size if has_missing else -1, count)
-
+        cdef int arity = size + (has_missing and self.missing != TAKE_MODE)
+        if arity < 2:
+            return 0
         self.weights_by_code[common] += self.total_weight - total_of(self.weights_by_code, size + 1)
-        code = heaviest(self.weights_by_code, size)
+        cdef int mode = heaviest(self.weights_by_code, size), fill = size if has_missing else -1
+        if self.missing == TAKE_MODE:
+            fill = mode
+            for i in range(count if has_missing else 0):
+                self.codes[i] = mode if self.codes[i] == size else self.codes[i]
+        # Leave out the heaviest code instead of the table's, unless that would list many more rows.
+        if mode != common and 2 * count > self.n_rows:
+            count, common = self.list_the_rest(count, common), mode
+        return self.add(j, arity, common, fill, count)
+
+    cdef int list_the_rest(self, int count, int code) noexcept nogil:
+        """Give this code to the rows that are not listed, and list all rows, in order."""
+        cdef int i
+        for i in range(self.n_rows):
+            self.spare[i] = code
         for i in range(count):
-            if self.codes[i] == size:
-                self.codes[i] = code
-        return self.add(j, size, common, code, count) if size > 1 else 0
+            self.spare[self.listed[i]] = self.codes[i]
+        for i in range(self.n_rows):
+            self.listed[i] = i
+        self.codes, self.spare = self.spare, self.codes
+        return self.n_rows
 
     cdef int add(self, int column, int arity, int common, int fill, int n_listed) except -1 nogil:
         """Make a node of the rows in `listed`, with their `codes`."""
