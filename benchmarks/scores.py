@@ -72,6 +72,7 @@ def main() -> None:
     for option in ("grammar", "search", "protocol", "metric"):
         parser.add_argument(f"--{option}", default=SynthClassifier().get_params()[option])
     parser.add_argument("--seconds", type=float, default=10)
+    parser.add_argument("--max-size", type=int)
     parser.add_argument("--seeds", type=int, nargs="+", default=[0])
     parser.add_argument("--reshuffled", type=int, default=0, metavar="FOLDS", help="for tuning, not the shared folds")
     parser.add_argument("--processes", type=int, default=2)
@@ -83,6 +84,7 @@ def main() -> None:
         protocol=options.protocol,
         metric=options.metric,
         time_limit=options.seconds,
+        max_size=options.max_size,
     )
     names = [name for given in options.sets for name in SUITES.get(given, [given])]
     results = score(

@@ -20,12 +20,13 @@ def main() -> None:
     parser.add_argument("sets", nargs="*", default=VARIED)
     parser.add_argument("--seconds", type=float, default=3)
     parser.add_argument("--folds", type=int, default=5)
+    parser.add_argument("--processes", type=int, default=2)
     options = parser.parse_args()
     rows = {}
     for protocol in PROTOCOLS:
         for strategy in sorted(STRATEGIES.keys() - {"auto"}):
             estimator = SynthClassifier(search=strategy, protocol=protocol, time_limit=options.seconds)
-            results = score(estimator, options.sets, [0], options.folds)
+            results = score(estimator, options.sets, [0], options.folds, options.processes)
             rows[protocol, strategy] = results.groupby("dataset", sort=False)["f1"].mean()
     table = pd.DataFrame(rows).T
     print(table.assign(mean=table.mean(axis=1)).round(3).to_string())

@@ -85,6 +85,8 @@ class RacingProtocol:
         """Each family's first, then each one's second, so that a short run still hears from all."""
         lists = [family.classics() for family in self.families]
         classics = [own[at] for at in range(max(map(len, lists))) for own in lists if at < len(own)]
+        jobs = self.evaluator.jobs_left - self.evaluator.spare_jobs
+        classics = classics[: max(int(min(jobs / len(self.race.ladder[0].folds), len(classics))), 1)]
         # Time that one classic leaves goes to the next, so a few slow ones among many may take their full limit.
         spent = 0.0
         for at, classic in enumerate(classics):
