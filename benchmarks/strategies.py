@@ -4,6 +4,7 @@ usage: python -m benchmarks.strategies [--seconds S] [--folds N] [SET...]
 """
 
 import argparse
+from pathlib import Path
 
 import pandas as pd
 
@@ -21,15 +22,21 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=3)
     parser.add_argument("--folds", type=int, default=5)
     parser.add_argument("--processes", type=int, default=2)
+    parser.add_argument("--protocols", nargs="+", default=list(PROTOCOLS))
+    parser.add_argument("--out", type=Path, help="write every fold's row here, as CSV")
     options = parser.parse_args()
-    rows = {}
-    for protocol in PROTOCOLS:
+    runs = {}
+    for protocol in options.protocols:
         for strategy in sorted(STRATEGIES.keys() - {"auto"}):
             estimator = SynthClassifier(search=strategy, protocol=protocol, time_limit=options.seconds)
             results = score(estimator, options.sets, [0], options.folds, options.processes)
-            rows[protocol, strategy] = results.groupby("dataset", sort=False)["f1"].mean()
-    table = pd.DataFrame(rows).T
-    print(table.assign(mean=table.mean(axis=1)).round(3).to_string())
+            runs[protocol, strategy] = results.set_index(["dataset", "fold"])
+    if options.out:
+        pd.concat(runs, names=["protocol", "strategy"]).to_csv(options.out)
+    scores = pd.DataFrame({key: results["f1"] for key, results in runs.items()})
+    gains = pd.DataFrame({key: scores[key] - scores[key[0], "random"] for key in runs})
+    table = scores.groupby("dataset", sort=False).mean().T
+    print(table.assign(mean=scores.mean(), over_random=gains.mean(), error=gains.sem()).round(4).to_string())
 
 
 if __name__ == "__main__":

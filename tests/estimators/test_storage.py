@@ -23,7 +23,7 @@ def nominal_node(record):
         (lambda record: record.update(version=2), "format version 2"),
         (lambda record: record.pop("format"), "is not a saved model"),
         (lambda record: record.pop("model"), "is damaged"),
-        (lambda record: record.update(algorithm="forest"), "unknown algorithm 'forest'"),
+        (lambda record: record.update(algorithm="jungle"), "unknown algorithm 'jungle'"),
         (lambda record: record["schema"].update(columns=3), "is damaged"),
         (lambda record: record["schema"]["classes"].pop(), "node 0 does not fit"),
         (lambda record: record["model"]["nodes"].pop(), "do not form a tree"),

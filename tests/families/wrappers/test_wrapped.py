@@ -193,7 +193,7 @@ def test_ensembles_beat_their_base():
 
 def test_saving_without_skops_says_what_to_install(monkeypatch, tmp_path):
     monkeypatch.setitem(sys.modules, "skops.io", None)
-    with pytest.raises(SynthError, match=r"algosynth\[skops\]"):
+    with pytest.raises(SynthError, match="pip install skops"):
         save_model(Learner("lda").fit(*mixed_data(0)), tmp_path / "model.json")
 
 
