@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -46,6 +46,10 @@ class SynthClassifier(Classifier):
         A cap on the model's tests and conditions, plus its non-zero parameters.
     ensemble : int or None
         Make the winner a vote of up to so many of the finalists.
+    exclude : sequence of str
+        Components, or rules of the grammar, to do without.
+    start_from : sequence of str
+        Classics or sentences to score first, and to breed from.
     n_jobs : int or None
         Threads. None is one, and -1 is a thread for each core.
     random_state : int, RandomState or None
@@ -77,6 +81,8 @@ class SynthClassifier(Classifier):
         candidate_time_limit: float | None = None,
         max_size: int | None = None,
         ensemble: int | None = None,
+        exclude: Sequence[str] = (),
+        start_from: Sequence[str] = (),
         n_jobs: int | None = None,
         random_state: Any = None,
     ) -> None:
@@ -89,6 +95,8 @@ class SynthClassifier(Classifier):
         self.candidate_time_limit = candidate_time_limit
         self.max_size = max_size
         self.ensemble = ensemble
+        self.exclude = exclude
+        self.start_from = start_from
         self.n_jobs = n_jobs
         self.random_state = random_state
 
@@ -111,6 +119,8 @@ class SynthClassifier(Classifier):
             jobs=effective_n_jobs(self.n_jobs),
             max_size=self.max_size,
             ensemble=self.ensemble,
+            exclude=_texts("exclude", self.exclude),
+            start_from=_texts("start_from", self.start_from),
         )
         dataset = self._read_training(X, y, sample_weight, groups)
         result = search.run([dataset], limits)
@@ -150,3 +160,10 @@ def _require_positive(name: str, value: Any, kind: type) -> None:
     if value is not None and not (isinstance(value, kind) and 0 < float(value) < 1e15):  # type: ignore[arg-type]
         wanted = "whole number" if kind is Integral else "number of seconds"
         raise SynthError(f"{name} must be a positive {wanted} or None, not {value!r}.")
+
+
+def _texts(name: str, value: Any) -> list[str]:
+    texts = list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+    if not all(isinstance(text, str) for text in texts):
+        raise SynthError(f"{name} must be a string or a list of strings, not {value!r}.")
+    return texts

@@ -1,73 +1,117 @@
 """Find a grammar's mistakes against the registry before a search meets them."""
 
-import math
+import re
+import warnings
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import NamedTuple
 
-from synth.errors import SynthError
+from synth.errors import SynthWarning
 from synth.language.compiling import compile_sentence
 from synth.language.components import Component
-from synth.language.derivation import Choice, Derivation, Path, derive
-from synth.language.grammar import Alternative, Grammar, Rule
-from synth.language.sentences import SentenceError
-from synth.language.spans import Span
+from synth.language.derivation import Derivation
+from synth.language.findings import HOLE, refuse
+from synth.language.grammar import Alternative, Grammar
+from synth.language.loading import Source, read_grammar
+from synth.language.sentences import SentenceError, parse
+from synth.language.witnesses import witnesses
+
+_PUNCTUATION = re.compile(r'"(?:\\.|[^"\\])*"|[][(),]')
+_ARGUMENT = re.compile(rf"\s*(\w+\s*=|{HOLE})")
+
+
+class _Verdict(NamedTuple):
+    problems: list[str]
+    examples: tuple[Component, ...]
+
+
+def load_checked(source: Source, slot: type[Component], *, strict: bool = False) -> Grammar:
+    """Raise one error with every problem. An unreachable rule is only a warning, unless `strict`."""
+    grammar, findings = read_grammar(source)
+    problems = [*findings.problems, *_examine(grammar, slot).problems]
+    if problems or strict:
+        refuse([*problems, *findings.unused])
+    for message in findings.unused:
+        warnings.warn(message, SynthWarning, stacklevel=1)
+    return grammar
+
+
+def check(grammar: Grammar, slot: type[Component]) -> tuple[Component, ...]:
+    """Gives one example of each kind of component that a whole sentence can be."""
+    verdict = _examine(grammar, slot)
+    refuse(verdict.problems)
+    return verdict.examples
 
 
 @lru_cache(maxsize=16)
-def check(grammar: Grammar, slot: type[Component]) -> tuple[Component, ...]:
-    """Compile a short sentence through each alternative, and through the ends and the inside of each range.
-
-    Gives one example of each kind of component that a whole sentence can be.
-    """
+def _examine(grammar: Grammar, slot: type[Component]) -> _Verdict:
     examples: dict[type, Component] = {}
-    for derivation in witnesses(grammar):
+    problems: dict[object, str] = {}
+    for witness in witnesses(grammar):
         try:
-            example = compile_sentence(derivation.text, slot)
+            example = compile_sentence(witness.text, slot)
+        except SentenceError:
+            for error in _errors(witness.text, slot):
+                node = _author(witness, error.offset)
+                if isinstance(node.choice, Alternative):
+                    problem = f"{node.choice.place}: {error.cause}"
+                    problems.setdefault(problem, f"{problem}\n  in: {_around(witness.text, error.offset)}")
+                else:
+                    hint = 'Use int{"low","high"}.' if "whole number" in error.cause else "Change the range."
+                    problems.setdefault(node.rule, f"{node.rule.place}: {error.cause} {hint}")
+        else:
+            examples[type(example)] = example
+    return _Verdict(list(problems.values()), tuple(examples.values()))
+
+
+def _errors(sentence: str, slot: type[Component]) -> Iterator[SentenceError]:
+    """The compiler stops at a sentence's first fault, so each faulty argument is blanked out in turn."""
+    while HOLE in sentence:
+        if not (rest := _blanked(sentence, sentence.index(HOLE))):
+            return
+        sentence = rest
+    try:
+        parse(sentence)
+    except SentenceError as error:
+        yield error
+        return
+    while sentence:
+        try:
+            compile_sentence(sentence, slot)
         except SentenceError as error:
-            place = _place_of(derivation, error.offset)
-            raise SynthError(f"{place}: {error.cause}\n  in the sentence: {derivation.text}") from None
-        examples[type(example)] = example
-    return tuple(examples.values())
+            if not ("needs a value" in error.cause and "\t" in sentence):  # it may be the one that was blanked
+                yield error
+            sentence = _blanked(sentence, error.offset)
+        else:
+            return
 
 
-def witnesses(grammar: Grammar) -> Iterator[Derivation]:
-    shortest: dict[Rule, Derivation] = {}
-
-    def finish(rule: Rule, choice: Choice) -> Derivation:
-        children = choice.children if isinstance(choice, Alternative) else ()
-        return derive(rule, choice, tuple(shortest[child] for child in children))
-
-    for rule in sorted(grammar.rules, key=lambda rule: rule.least_depth):
-        first = rule.span.at(0) if rule.span else min(rule.alternatives, key=lambda option: option.least_depth)
-        shortest[rule] = finish(rule, first)
-
-    hosts: list[tuple[Rule, Derivation, Path]] = [(grammar.start, shortest[grammar.start], ())]
-    hosted = {grammar.start}
-    for rule, host, path in hosts:
-        choices: list[Choice] = [*_probes(rule.span)] if rule.span else [*rule.alternatives]
-        for choice in choices:
-            subtree = finish(rule, choice)
-            yield (witness := host.replace(path, subtree))
-            for position, child in enumerate(subtree.children):
-                if child.rule not in hosted:
-                    hosted.add(child.rule)
-                    hosts.append((child.rule, witness, (*path, position)))
+def _blanked(sentence: str, offset: int) -> str:
+    """With tabs for the innermost argument around the offset, so that offsets hold. Empty if there is none."""
+    starts: list[int] = []
+    for mark in _PUNCTUATION.finditer(sentence):
+        if mark[0] in ",)]" and starts:
+            start, end = starts.pop(), mark.end() if mark[0] == "," else mark.start()
+            if start <= offset < end and _ARGUMENT.match(sentence, start):
+                return sentence[:start] + "\t" * (end - start) + sentence[end:]
+        if mark[0] in ",([":
+            starts.append(mark.end())
+    return ""
 
 
-def _probes(span: Span) -> list[float]:
-    """The ends, the second step, and a point that no round fraction hits: one of them is not whole, if any is."""
-    return list(dict.fromkeys(span.at(position) for position in (0, 1, min(1.5 / span.count, 1), 1 / math.pi)))
+def _author(derivation: Derivation, offset: int) -> Derivation:
+    """The subtree that itself wrote the character at this offset of the sentence."""
+    if isinstance(derivation.choice, Alternative):
+        children = iter(derivation.children)
+        for symbol in derivation.choice.symbols:
+            piece = symbol if isinstance(symbol, str) else next(children)
+            length = len(piece if isinstance(piece, str) else piece.text)
+            if offset < length:
+                return derivation if isinstance(piece, str) else _author(piece, offset)
+            offset -= length
+    return derivation
 
 
-def _place_of(derivation: Derivation, offset: int) -> str:
-    """Where the grammar wrote the character at this offset of the sentence."""
-    if not isinstance(derivation.choice, Alternative):
-        return derivation.rule.place
-    children = iter(derivation.children)
-    for symbol in derivation.choice.symbols:
-        piece = symbol if isinstance(symbol, str) else next(children)
-        length = len(piece if isinstance(piece, str) else piece.text)
-        if offset < length:
-            return derivation.choice.place if isinstance(piece, str) else _place_of(piece, offset)
-        offset -= length
-    return derivation.choice.place
+def _around(sentence: str, offset: int) -> str:
+    start, end = max(offset - 50, 0), offset + 40
+    return "..." * (start > 0) + sentence[start:end].replace(HOLE, "...") + "..." * (end < len(sentence))

@@ -1,14 +1,14 @@
 """A loaded grammar. Every choice point, inline ones and ranges too, is a rule of its own."""
 
 import math
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TypeAlias
 
 import attrs
 
-from synth.errors import SynthError
 from synth.language.spans import Span
 
+MANY = 10**4000  # Python prints whole numbers of up to 4,300 digits
 _RECURSION_ROOM = 5  # levels that a derivation may add by recursion, beyond its longest path without any
 
 
@@ -49,57 +49,70 @@ class Alternative:
         )
 
 
+def reachable(start: Rule) -> list[Rule]:
+    """In the order in which a sentence meets them."""
+    found: dict[Rule, None] = {}
+    waiting = [start]
+    while waiting:
+        if (rule := waiting.pop()) not in found:
+            found[rule] = None
+            waiting += reversed([child for option in rule.alternatives for child in option.children])
+    return list(found)
+
+
+def find_least_depths(rules: list[Rule]) -> None:
+    """That of a rule that never ends stays infinite."""
+    changed = True
+    while changed:
+        changed = False
+        for rule in reversed(rules):
+            for option in rule.alternatives:
+                option.least_depth = 1 + max((child.least_depth for child in option.children), default=0)
+            least = 1 if rule.span else min((option.least_depth for option in rule.alternatives), default=math.inf)
+            changed |= least < rule.least_depth
+            rule.least_depth = least
+
+
 class Grammar:
     def __init__(self, start: Rule) -> None:
+        """Every rule that the start reaches must be able to end."""
         self.start = start
-        self.rules: list[Rule] = []
-        """Those that the start reaches, in the order in which a sentence meets them."""
+        self.rules = reachable(start)
         self.is_recursive = False
-        height = self._explore(start, {})
-        self._find_least_depths()
+        height = self._height(start, {})
+        find_least_depths(self.rules)
         self.most_depth = height
         if self.is_recursive:
             self.most_depth = max(height, int(start.least_depth)) + _RECURSION_ROOM
 
-    def _explore(self, rule: Rule, heights: dict[Rule, int]) -> int:
+    def _height(self, rule: Rule, heights: dict[Rule, int]) -> int:
         """The longest path down from a rule that does not recur. A height is 0 while it is being found."""
         if rule in heights:
             self.is_recursive |= heights[rule] == 0
             return heights[rule]
-        self.rules.append(rule)
         heights[rule] = 0
-        below = [self._explore(child, heights) for option in rule.alternatives for child in option.children]
+        below = [self._height(child, heights) for option in rule.alternatives for child in option.children]
         heights[rule] = 1 + max(below, default=0)
         return heights[rule]
 
-    def _find_least_depths(self) -> None:
-        changed = True
-        while changed:
-            changed = False
-            for rule in reversed(self.rules):
-                for option in rule.alternatives:
-                    option.least_depth = 1 + max((child.least_depth for child in option.children), default=0)
-                least = min((option.least_depth for option in rule.alternatives), default=1)
-                changed |= least < rule.least_depth
-                rule.least_depth = least
-        for rule in reversed(self.rules):
-            if rule.least_depth == math.inf:
-                raise SynthError(
-                    f"{rule.place}: the rule {rule.name!r} never ends. Give it an alternative without recursion."
-                )
+    @property
+    def is_continuous(self) -> bool:
+        return any(rule.span and rule.span.count == math.inf for rule in self.rules)
 
     @cached_property
-    def count(self) -> int | None:
-        """The exact number of derivations, or None if recursion or a continuous range makes it infinite."""
-        if self.is_recursive or any(rule.span and rule.span.count == math.inf for rule in self.rules):
-            return None
-        counts: dict[Rule, int] = {}
+    def n_structures(self) -> int:
+        """The derivations that a search can reach, a continuous range counting as one value. `MANY` is a ceiling."""
 
-        def count(rule: Rule) -> int:
+        @cache
+        def count(rule: Rule, depth: int) -> int:
             if rule.span:
-                return int(rule.span.count)
-            if rule not in counts:
-                counts[rule] = sum(math.prod(map(count, option.children)) for option in rule.alternatives)
-            return counts[rule]
+                return 1 if rule.span.count == math.inf else int(rule.span.count)
+            options = [option for option in rule.alternatives if option.least_depth <= depth]
+            return min(sum([math.prod([count(c, depth - 1) for c in option.children]) for option in options]), MANY)
 
-        return count(self.start)
+        return count(self.start, self.most_depth)
+
+    @property
+    def count(self) -> int | None:
+        """The number of derivations, or None if recursion or a continuous range makes it infinite."""
+        return None if self.is_recursive or self.is_continuous else self.n_structures

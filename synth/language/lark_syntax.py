@@ -15,6 +15,8 @@ from lark.load_grammar import _literal_to_pattern, _parse_grammar
 
 from synth.errors import SynthError
 
+_MOST_CHARACTERS = 200_000
+
 
 @attrs.frozen
 class Text:
@@ -75,11 +77,14 @@ class Import:
 
 def read_statements(path: Path) -> Iterator[Definition | Import]:
     try:
-        text = path.read_text(encoding="utf-8-sig")
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(_MOST_CHARACTERS + 1)
     except UnicodeDecodeError:
         raise SynthError(f"{path}: a grammar must be saved as UTF-8 text.") from None
     except OSError as error:
         raise SynthError(f"{path}: {error.strerror}.") from None
+    if len(text) > _MOST_CHARACTERS:
+        raise SynthError(f"{path}: a grammar file may hold {_MOST_CHARACTERS:,} characters.")
     try:
         for statement in _parse_grammar(text, path.name).children:  # type: ignore[no-untyped-call]
             if statement.data == "import":

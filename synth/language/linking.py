@@ -7,6 +7,7 @@ from pathlib import Path
 import attrs
 
 from synth.errors import SynthError, suggest
+from synth.language.findings import Findings, PastLimit
 from synth.language.lark_syntax import (
     Definition,
     Expression,
@@ -21,34 +22,43 @@ from synth.language.lark_syntax import (
 SHIPPED = Path(str(resources.files("synth.grammars")))
 LARKS_OWN = Path(str(resources.files("lark"))) / "grammars"
 
+_MOST_IMPORTS = 200
+
 Definitions = dict[str, Definition]
 
 
-def link(path: Path, importers: tuple[Path, ...] = ()) -> Definitions:
-    """All the definitions that a file sees."""
+def link(path: Path, findings: Findings, importers: tuple[Path, ...] = ()) -> Definitions:
+    """All the definitions that a file sees. Those with mistakes are noted, and may be absent."""
+    findings.files.append(path)
+    if len(findings.files) > _MOST_IMPORTS:
+        raise PastLimit(f"{findings.files[0]}: a grammar may make {_MOST_IMPORTS} imports, indirect ones included.")
     statements = list(read_statements(path))
     definitions: Definitions = {}
-    for statement in _merged_imports(statements):
-        for name, definition in _imported(statement, path, importers).items():
-            if definitions.setdefault(name, definition) is not definition:
-                raise SynthError(f"{statement.place}: {name!r} is imported twice.")
+    for statement in (imports := _merged_imports(statements)):
+        with findings.noting():
+            for name, definition in _imported(statement, path, findings, importers).items():
+                if definitions.setdefault(name, definition) is not definition:
+                    findings.problems.append(f"{statement.place}: {name!r} is imported twice. Rename one with ->.")
+    lost = {name for statement in imports for name in statement.aliases.values()} - definitions.keys()
     own = [statement for statement in statements if isinstance(statement, Definition)]
     for definition in own:
         builtin = definition.name if path == SHIPPED / "prelude.lark" else ""
-        definitions[definition.name] = _applied(attrs.evolve(definition, builtin=builtin), definitions)
+        if definition.name not in lost:
+            with findings.noting():
+                definitions[definition.name] = _applied(attrs.evolve(definition, builtin=builtin), definitions)
     for definition in own:
-        _check_names(definition, definitions)
-    if "start" in definitions and not importers:
-        _check_effect(own, definitions)
+        findings.problems += _misuses(definition, definitions, lost)
+    if not importers and "start" in definitions:
+        _note_idle([definition for definition in own if definition.name in definitions], definitions, findings)
     return definitions
 
 
-def _merged_imports(statements: Iterable[Definition | Import]) -> Iterable[Import]:
+def _merged_imports(statements: Iterable[Definition | Import]) -> list[Import]:
     merged: dict[tuple[str, ...], Import] = {}
     for statement in statements:
         if isinstance(statement, Import):
             merged.setdefault(statement.module, statement).aliases.update(statement.aliases)
-    return merged.values()
+    return list(merged.values())
 
 
 def _locate(statement: Import, importer: Path) -> Path:
@@ -62,17 +72,17 @@ def _locate(statement: Import, importer: Path) -> Path:
     raise SynthError(f"{statement.place}: there is no grammar {name!r} to import. {suggest(name, known)}")
 
 
-def _imported(statement: Import, importer: Path, importers: tuple[Path, ...]) -> Definitions:
+def _imported(statement: Import, importer: Path, findings: Findings, importers: tuple[Path, ...]) -> Definitions:
     source, chain = _locate(statement, importer), (*importers, importer.resolve())
     if source.resolve() in chain:
         raise SynthError(f"{statement.place}: {source.name} imports itself, directly or through other files.")
-    definitions = link(source, chain)
+    definitions = link(source, findings, chain)
     for name in statement.aliases:
         if name not in definitions:
             hint = suggest(name, [known for known in definitions if "__" not in known])
             if inner := _namesake(name, definitions):
                 hint = f"It has the one from {inner.place}, but does not import it by name."
-            raise SynthError(f"{statement.place}: {source.name} has no rule {name!r}. {hint}")
+            findings.problems.append(f"{statement.place}: {source.name} has no rule {name!r}. {hint}")
 
     def rename(name: str) -> str:
         return statement.aliases.get(name) or "__".join((*statement.module, name))
@@ -106,32 +116,36 @@ def _applied(new: Definition, definitions: Definitions) -> Definition:
     return attrs.evolve(old, body=Group(old.body.options + new.body.options))
 
 
-def _check_names(definition: Definition, definitions: Definitions) -> None:
+def _misuses(definition: Definition, definitions: Definitions, lost: set[str]) -> Iterator[str]:
     for use, place in _uses(definition.body, definition.place):
-        if use.name in definition.parameters:
+        if use.name in definition.parameters or use.name in lost:
             continue
         if use.name not in definitions:
             hint = suggest(use.name, [known for known in definitions if "__" not in known])
             if _namesake(use.name, definitions) or use.arguments:
                 hint = "Import it by name, as in: %import prelude (int, steps)"
-            raise SynthError(f"{place}: {use.name!r} is used but not defined. {hint}")
-        if len(use.arguments) != (wanted := len(definitions[use.name].parameters)):
-            raise SynthError(f"{place}: {use.name!r} takes {wanted} arguments, not {len(use.arguments)}.")
+            yield f"{place}: {use.name!r} is used but not defined. {hint} Text of the sentence goes in double quotes."
+        elif len(use.arguments) != len(wanted := definitions[use.name].parameters):
+            form = f"{use.name}{{{', '.join(name.rpartition('__')[2] for name in wanted)}}}" if wanted else use.name
+            yield f"{place}: {use.name!r} takes {len(wanted)} arguments, not {len(use.arguments)}. Write {form}."
 
 
-def _check_effect(own: Iterable[Definition], definitions: Definitions) -> None:
-    """Refuse a change to a rule that no sentence would show, because the start uses another copy or none."""
+def _note_idle(own: Iterable[Definition], definitions: Definitions, findings: Findings) -> None:
+    """Rules and changes that no sentence would show, because the start uses another copy or none."""
     used = {name: definitions[name] for name in _reachable(["start"], definitions)}
     for definition in own:
-        if definition.name in used:
+        name, place = definition.name, definition.place
+        if name in used:
             continue
-        if namesake := _namesake(definition.name, used):
-            raise SynthError(
-                f"{definition.place}: this {definition.name!r} has no effect: the start uses the one from "
+        if namesake := _namesake(name, used):
+            findings.problems.append(
+                f"{place}: this {name!r} has no effect: the start uses the one from "
                 f"{namesake.place}. Import it by name, with the start, at every level; then use %override."
             )
-        if definition.verb != "define":
-            raise SynthError(f"{definition.place}: {definition.name!r} has no effect: the start never uses it.")
+        elif definition.verb != "define":
+            findings.problems.append(f"{place}: {name!r} has no effect: the start never uses it. Use it, or drop it.")
+        elif not name.isupper():  # a terminal may be there for %ignore
+            findings.unused.append(f"{place}: the rule {name!r} is unreachable from the start. Use it, or drop it.")
 
 
 def _namesake(name: str, definitions: Definitions) -> Definition | None:
@@ -154,10 +168,11 @@ def _uses(expression: Expression, place: str) -> Iterator[tuple[Use, str]]:
 
 
 def _reachable(names: Iterable[str], definitions: Definitions) -> list[str]:
-    found, known = list(names), set(names)
+    found = [name for name in names if name in definitions]
+    known = set(found)
     for name in found:
         for use, _ in _uses(definitions[name].body, ""):
-            if use.name not in known and use.name not in definitions[name].parameters:
+            if use.name in definitions and use.name not in known and use.name not in definitions[name].parameters:
                 known.add(use.name)
                 found.append(use.name)
     return found

@@ -5,39 +5,63 @@ from functools import cache
 from pathlib import Path
 
 from synth.errors import SynthError, suggest
+from synth.language.findings import Findings, refuse
 from synth.language.grammar import Grammar
-from synth.language.linking import SHIPPED, link
+from synth.language.linking import LARKS_OWN, SHIPPED, link
 from synth.language.lowering import lower
+from synth.language.termination import note_endless, refuse_long
+
+Source = str | os.PathLike[str]
 
 
 def shipped_names() -> list[str]:
     """The shipped grammars that have a start. The others are parts for them to import."""
-    return sorted(path.stem for path in SHIPPED.glob("*.lark") if "start" in link(path))
+    return sorted(path.stem for path in SHIPPED.glob("*.lark") if "start" in link(path, Findings()))
 
 
-def load_grammar(source: str | os.PathLike[str]) -> Grammar:
+def locate(source: Source) -> Path:
     """A bare name is a shipped grammar, if there is one. Anything else is a path."""
     if not isinstance(source, str | os.PathLike):
         raise SynthError(f"The grammar must be a name or a path, not {source!r}.")
-    path = Path(source)
     if isinstance(source, str) and source.isidentifier():
-        if (SHIPPED / f"{source}.lark").is_file():
-            return _load_shipped(source)
-        if not path.is_file():
+        if (shipped := SHIPPED / f"{source}.lark").is_file():
+            return shipped
+        if not Path(source).is_file():
             raise SynthError(f"There is no shipped grammar or file {source!r}. {suggest(source, shipped_names())}")
-    return _load(path)
+    return Path(source)
 
 
-@cache
-def _load_shipped(name: str) -> Grammar:
-    return _load(SHIPPED / f"{name}.lark")
+def load_grammar(source: Source) -> Grammar:
+    grammar, findings = read_grammar(source)
+    refuse(findings.problems)
+    return grammar
 
 
-def _load(path: Path) -> Grammar:
-    definitions = link(path)
-    if "start" not in definitions or definitions["start"].parameters:
-        raise SynthError(f"{path}: there is no rule 'start'. Define it, or import it: %import tree (start)")
+def users_files(source: Source) -> list[Path]:
+    """Those that the grammar is read from, its imports included, without the shipped ones."""
+    return [path for path in dict.fromkeys(read_grammar(source)[1].files) if path.parent not in (SHIPPED, LARKS_OWN)]
+
+
+def read_grammar(source: Source) -> tuple[Grammar, Findings]:
+    """The grammar has holes where the findings have problems. If nothing can be made of it, this raises."""
+    path = locate(source)
+    return _read_shipped(path) if path.parent == SHIPPED else _read(path)
+
+
+def _read(path: Path) -> tuple[Grammar, Findings]:
+    findings = Findings()
     try:
-        return Grammar(lower(definitions))
+        definitions = link(path, findings)
+        if "start" not in definitions or definitions["start"].parameters:
+            refuse(findings.problems)
+            raise SynthError(f"{path}: there is no rule 'start'. Define it, or import it: %import tree (start)")
+        start = lower(definitions, findings)
+        note_endless(start, findings)
+        grammar = Grammar(start)
+        refuse_long(grammar)
     except RecursionError:
         raise SynthError(f"{path}: its rules or templates nest too deeply.") from None
+    return grammar, findings
+
+
+_read_shipped = cache(_read)

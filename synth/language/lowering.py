@@ -3,6 +3,7 @@
 from decimal import Decimal
 
 from synth.errors import SynthError
+from synth.language.findings import HOLE, Findings, PastLimit
 from synth.language.grammar import Alternative, Rule, Symbol
 from synth.language.lark_syntax import Expression, Group, Option, Repeat, Text, Use
 from synth.language.linking import LARKS_OWN, Definitions
@@ -10,17 +11,21 @@ from synth.language.sentences import read_literal
 from synth.language.spans import Grid, Interval, Span
 
 _MOST_REPEATS = 200
+_MOST_SYMBOLS = 200_000
 
 Bindings = dict[str, Symbol]
 
 
-def lower(definitions: Definitions) -> Rule:
-    return _Lowering(definitions).rule("start", ())
+def lower(definitions: Definitions, findings: Findings) -> Rule:
+    """A part with a mistake becomes a hole."""
+    return _Lowering(definitions, findings).rule("start", ())
 
 
 class _Lowering:
-    def __init__(self, definitions: Definitions) -> None:
+    def __init__(self, definitions: Definitions, findings: Findings) -> None:
         self.definitions = definitions
+        self.findings = findings
+        self.n_symbols = 0
         self.rules: dict[tuple[str, tuple[Symbol, ...]], Rule] = {}
 
     def rule(self, name: str, arguments: tuple[Symbol, ...]) -> Rule:
@@ -39,14 +44,21 @@ class _Lowering:
         symbols: list[Symbol] = []
         weight = 1.0
         for item in option.items:
-            if isinstance(item, Use) and self.builtin(item) == "weight":
-                weight = float(_number(self.symbol(item.arguments[0], owner, bindings, ""), option.place))
-                if weight <= 0:
-                    raise SynthError(f"{option.place}: a weight must be above 0.")
-                item = item.arguments[1]
-            symbol = self.symbol(item, owner, bindings, option.place)
+            symbol: Symbol = HOLE
+            if isinstance(item, Use) and self.builtin(item) == "weight" and len(item.arguments) == 2:
+                times, item = item.arguments
+                with self.findings.noting():
+                    weight = _weight(self.symbol(times, owner, bindings, option.place), option.place)
+            with self.findings.noting():
+                symbol = self.symbol(item, owner, bindings, option.place)
             symbols.append(f"{symbol} " if isinstance(symbol, str) and symbol.endswith(",") else symbol)
+        self.tally(len(symbols) + 1, option.place)
         return Alternative(tuple(symbols), option.place, weight)
+
+    def tally(self, n_symbols: int, place: str) -> None:
+        self.n_symbols += n_symbols
+        if self.n_symbols > _MOST_SYMBOLS:
+            raise PastLimit(f"{place}: with templates and repeats written out, it passes {_MOST_SYMBOLS:,} symbols.")
 
     def builtin(self, use: Use) -> str:
         return self.definitions[use.name].builtin if use.name in self.definitions else ""
@@ -58,10 +70,14 @@ class _Lowering:
             case Group():
                 return self.fill(Rule(owner.name, place), expression, bindings)
             case Repeat(item, least, most):
-                return _repeat(Rule(owner.name, place), self.symbol(item, owner, bindings, place), least, most)
+                rule = _repeat(Rule(owner.name, place), self.symbol(item, owner, bindings, place), least, most)
+                self.tally(sum(len(option.symbols) for option in rule.alternatives), place)
+                return rule
             case Use(name) if name in bindings:
                 return bindings[name]
             case Use(name, arguments):
+                if name not in self.definitions or len(arguments) != len(self.definitions[name].parameters):
+                    return HOLE  # linking has noted it
                 values = tuple(self.symbol(argument, owner, bindings, place) for argument in arguments)
                 if (kind := self.builtin(expression)) == "weight":
                     raise SynthError(f"{place}: a weight belongs in an alternative, outside any repetition.")
@@ -86,6 +102,12 @@ def _repeat(rule: Rule, item: Symbol, least: int, most: int | None) -> Rule:
     return rule
 
 
+def _weight(symbol: Symbol, place: str) -> float:
+    if (weight := float(_number(symbol, place))) <= 0:
+        raise SynthError(f"{place}: a weight must be above 0. To turn an alternative off, remove it or use --exclude.")
+    return weight
+
+
 def _number(symbol: Symbol, place: str) -> Decimal:
     value = read_literal(symbol) if isinstance(symbol, str) else None
     if not isinstance(value, int | float) or isinstance(value, bool) or abs(value) > 1e15:
@@ -98,11 +120,11 @@ def _span(kind: str, arguments: tuple[Symbol, ...], place: str) -> Span:
     low, high, *rest = (_number(argument, place) for argument in arguments)
     step = rest[0] if rest else Decimal(1)
     if low > high:
-        raise SynthError(f"{place}: the range from {low} to {high} is empty.")
+        raise SynthError(f"{place}: the range from {low} to {high} is empty. Put the lower bound first.")
     if kind == "int" and (low % 1 or high % 1):
-        raise SynthError(f"{place}: the bounds of int must be whole numbers.")
+        raise SynthError(f"{place}: the bounds of int must be whole numbers. For fractions, use steps or real.")
     if kind == "log" and low <= 0:
-        raise SynthError(f"{place}: the bounds of log must be above 0.")
+        raise SynthError(f"{place}: the bounds of log must be above 0. To include 0, use real.")
     if step <= 0:
         raise SynthError(f"{place}: the step must be above 0.")
     if kind in ("int", "steps") or low == high:

@@ -13,7 +13,7 @@ from synth.kernels.budget import Budget
 from synth.language.compiling import spell
 from synth.search.evaluation import Evaluator
 from synth.search.result import Finalist, Result
-from synth.search.trials import Candidate, Fold, Models, Outcome, draw_folds
+from synth.search.trials import Candidate, Fitted, Fold, Outcome, draw_folds
 
 _FOLDS = 5
 
@@ -54,10 +54,10 @@ def _predict_out_of_fold(
     done: list[Fold] = []
     found: dict[Candidate, list[list[Floats]]] = {finalist.candidate: [] for finalist in finalists}
     for fold in draw_folds(evaluator.datasets, _FOLDS, "ensemble", evaluator.seed):
-        models: dict[Candidate, Models] = {}
+        models: dict[Candidate, Fitted] = {}
 
-        def keep(outcome: Outcome, own: Models, models: dict[Candidate, Models] = models) -> None:
-            models[outcome.candidate] = own
+        def keep(outcome: Outcome, fitted: Fitted, models: dict[Candidate, Fitted] = models) -> None:
+            models[outcome.candidate] = fitted
 
         evaluator.run([(candidate, fold) for candidate in found], keep)
         if not models or (done and len(models) < len(found)):
@@ -65,6 +65,6 @@ def _predict_out_of_fold(
         done.append(fold)
         found = {candidate: earlier for candidate, earlier in found.items() if candidate in models}
         for candidate, earlier in found.items():
-            pairs = zip(models[candidate], fold.splits, strict=True)
+            pairs = zip(models[candidate](), fold.splits, strict=True)
             earlier.append([m.probabilities(split.test.table.matrix, split.test.rows, Budget()) for m, split in pairs])
     return done, {candidate: list(map(np.concatenate, zip(*own, strict=True))) for candidate, own in found.items()}

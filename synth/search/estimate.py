@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import attrs
 import numpy as np
+import pandas as pd
 
 from synth.contract import Context, Model
 from synth.data.dataset import Dataset
@@ -39,6 +40,8 @@ class Estimate:
     """One of holdout, nested and test."""
     classics: dict[str, float]
     """Those that there was time for."""
+    confusion: pd.DataFrame = attrs.field(eq=False)
+    """The weight of each true class, in the rows, that the winner gives to each class, in the columns."""
 
 
 def search_and_estimate(
@@ -77,16 +80,15 @@ def search_and_estimate(
         predictions = _predict([own[at] for own in models], splits, test or dataset, Budget())
         low, high = interval(predictions, search.metric, search.seed)
         classics = _score_classics(search, splits, test or dataset, limits)
-        estimates.append(
-            Estimate(predictions.score(search.metric), low, high, len(predictions.labels), method, classics)
-        )
+        score, confusion = predictions.score(search.metric), _confusion(predictions, test or dataset)
+        estimates.append(Estimate(score, low, high, len(predictions.labels), method, classics, confusion))
     return result, estimates
 
 
 def _search_within(search: Search, datasets: Sequence[Dataset], fold: Fold, part: Limits, whole: Limits) -> Result:
     """A search of the fold's training rows, with its winner fitted on them all if it can be."""
     inside = [restricted(dataset, split.train) for dataset, split in zip(datasets, fold.splits, strict=True)]
-    result = search.choose(inside, part)
+    result = search.choose(inside, part, fold.name)
     winner = search.refit(result.winner, inside, min(part.last_moment, whole.deadline))
     return result if isinstance(winner, str) else attrs.evolve(result, winner=winner)
 
@@ -103,6 +105,13 @@ def _predict(models: Sequence[Model], splits: Sequence[Split], source: Dataset, 
     )
 
 
+def _confusion(predictions: Predictions, source: Dataset) -> pd.DataFrame:
+    classes = list(source.schema.classes)
+    counts = np.zeros((len(classes), len(classes)))
+    np.add.at(counts, (predictions.labels, predictions.probabilities.argmax(axis=1)), predictions.weights)
+    return pd.DataFrame(counts, classes, classes)
+
+
 def _score_classics(search: Search, splits: Sequence[Split], source: Dataset, limits: Limits) -> dict[str, float]:
     """The quickest go first: each round allows four times the work of the last."""
     waiting = {name: candidate_for(derivation.text) for name, derivation in classics_of(search.grammar).items()}
@@ -111,7 +120,7 @@ def _score_classics(search: Search, splits: Sequence[Split], source: Dataset, li
     for work in (most / 16, most / 4, most):
         for name, candidate in waiting.items():
             if name not in scores and not search.log.interrupted:
-                budget = Budget(int(work), limits.deadline)
+                budget = Budget(int(work), limits.deadline, search.log.cancel_flag())
                 try:
                     models = [_fit(candidate, split, search.seed, budget) for split in splits]
                     scores[name] = _predict(models, splits, source, budget).score(search.metric)

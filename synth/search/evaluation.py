@@ -10,7 +10,7 @@ from synth.data.measures import Metric
 from synth.kernels.budget import Budget, OverBudget
 from synth.search.limits import WORK_PER_SECOND, Limits
 from synth.search.log import Log
-from synth.search.trials import Candidate, Fold, Models, Outcome, derive_seed
+from synth.search.trials import Candidate, Fitted, Fold, Models, Outcome, derive_seed
 from synth.search.workers import Workers
 
 OVER_LIMIT = "over the limit for one candidate"
@@ -77,7 +77,7 @@ class Evaluator:
         return self.fit_seconds / 10 if outcome.failure == OVER_LIMIT else self.cost_of(outcome)
 
     def run(
-        self, jobs: Iterable[Job], on_success: Callable[[Outcome, Models], None], cap: float = math.inf
+        self, jobs: Iterable[Job], on_success: Callable[[Outcome, Fitted], None], cap: float = math.inf
     ) -> list[Outcome]:
         """The outcomes of the jobs, in order, up to where the phase's budget ended.
 
@@ -85,6 +85,8 @@ class Evaluator:
         fixed order, and is the only one to see the models. `cap` lowers the seconds that each may take.
         """
         outcomes: list[Outcome] = []
+        seconds = min(cap, self.fit_seconds)
+        journal = None if self.limits.seconds else self.log.journal  # only a run without a clock can be replayed
 
         def fresh() -> Iterator[tuple[Outcome, Fold]]:
             for candidate, fold in jobs:
@@ -100,15 +102,29 @@ class Evaluator:
 
         def perform(task: tuple[Outcome, Fold]) -> None:
             outcome, fold = task
-            models = self._evaluate(outcome, fold, min(cap, self.fit_seconds))
+            key = journal and f"{self.log.stages[-1]} {self.seed} {fold.name} {seconds} {outcome.candidate.sentence}"
+            is_recalled = journal and key and journal.recall(key, outcome)
+            models = () if is_recalled else self._evaluate(outcome, fold, seconds)
+            if not (outcome.evidence or outcome.failure):
+                return
             with self.workers.lock:
-                if models or outcome.failure:
-                    self.log.add(outcome, fold.name)
-                if models:
-                    on_success(outcome, models)
+                if is_recalled:
+                    self.log.started -= outcome.seconds / self.workers.count
+                elif journal and key:
+                    journal.record(key, outcome)
+                self.log.add(outcome, fold.name)
+                if outcome.evidence:
+                    on_success(outcome, lambda: models or self._fit_again(outcome.candidate, fold))
 
         self.workers.run(fresh(), perform)
         return outcomes
+
+    def _context(self, candidate: Candidate, fold: Fold, budget: Budget) -> Context:
+        return Context(derive_seed(self.seed, candidate.sentence, fold.name), budget, self.cache)
+
+    def _fit_again(self, candidate: Candidate, fold: Fold) -> Models:
+        context = self._context(candidate, fold, Budget())
+        return tuple(candidate.algorithm.fit(split.train, context) for split in fold.splits)
 
     def _evaluate(self, outcome: Outcome, fold: Fold, seconds: float) -> Models:
         """Fill the outcome in. One that the end of the phase cuts short is neither a result nor a failure."""
@@ -116,7 +132,7 @@ class Evaluator:
         work = None if self.limits.seconds else int(seconds * WORK_PER_SECOND)
         own_deadline = begun + seconds if work is None else math.inf
         budget = Budget(work, min(own_deadline, self.deadline), self.workers.cancel)
-        context = Context(derive_seed(self.seed, outcome.candidate.sentence, fold.name), budget, self.cache)
+        context = self._context(outcome.candidate, fold, budget)
         models, evidence = [], []
         try:
             for split in fold.splits:
@@ -128,7 +144,7 @@ class Evaluator:
                 evidence.append(self.metric.gather(probabilities, split.test_labels, split.test.weights))
                 models.append(model)
         except OverBudget:
-            if work is not None or time.monotonic() >= own_deadline:
+            if not self.workers.cancel.raised and (work is not None or time.monotonic() >= own_deadline):
                 outcome.failure = OVER_LIMIT
             return ()
         except Exception as error:  # one bad candidate must not end the search; the log keeps the cause

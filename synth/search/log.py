@@ -1,14 +1,19 @@
-"""What a run has done so far. A display may read it from another thread."""
+"""What a run has done so far. A display may read it, and a signal may stop it, from another thread."""
 
+import math
 import time
 from collections import Counter, deque
 from typing import NamedTuple
 
 import attrs
 
+from synth.kernels.budget import Flag
+from synth.search.journal import Journal
 from synth.search.trials import Outcome
 
 _MOST_RECORDS = 1_000_000
+_MOST_LEADERS = 12
+_CHECKPOINT_SECONDS = 0.5, 30  # a hundredth of the run so far, within these bounds
 
 
 class Record(NamedTuple):
@@ -21,24 +26,84 @@ class Record(NamedTuple):
     failure: str | None
 
 
-@attrs.define
-class Log:
-    started: float = attrs.Factory(time.monotonic)
-    interrupted: bool = False
-    """Set from outside, to end the run with the best so far."""
+@attrs.frozen
+class Checkpoint:
+    """All that a run under a clock needs to go on."""
+
+    seconds: float = 0
     evaluations: int = 0
     """Distinct pairs of an algorithm and a split that were scored to completion."""
-    failures: Counter[str] = attrs.Factory(Counter)
-    records: deque[Record] = attrs.Factory(lambda: deque(maxlen=_MOST_RECORDS))
-    phase: str = "searching"
-    leader: tuple[str, float] | None = None
-    """The sentence that the protocol now thinks best, with its score."""
+    failures: dict[str, int] = attrs.Factory(dict)
+    leaders: dict[str, list[str]] = attrs.Factory(dict)
+    """The best sentences of each stage, best first."""
+
+
+class Log:
+    """A run may hold several searches, each on other rows. Each is a stage, and the first gives the winner."""
+
+    def __init__(self, earlier: Checkpoint | None = None, journal: Journal | None = None) -> None:
+        earlier = earlier or Checkpoint()
+        self.journal = journal
+        self.started = time.monotonic() - earlier.seconds
+        self.evaluations = earlier.evaluations
+        self.failures = Counter(earlier.failures)
+        self.leaders = dict(earlier.leaders)
+        self.records: deque[Record] = deque(maxlen=_MOST_RECORDS)
+        """Of the first stage."""
+        self.progress: list[tuple[float, float]] = []
+        """The seconds and the leader's score, at each change in the first stage."""
+        self.phase = "searching"
+        self.stages: list[str] = []
+        self.leader: tuple[str, float] | None = None
+        """The sentence that the protocol now thinks best, with its score."""
+        self.interrupted_at = math.inf
+        self._cancel = Flag()
+        self._next_checkpoint = 0.0
+        self._n_journalled = 0
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self.started
+
+    @property
+    def interrupted(self) -> bool:
+        return self.interrupted_at < math.inf
+
+    def interrupt(self) -> None:
+        """End the run with the best so far."""
+        self.interrupted_at = time.monotonic()
+        self._cancel.raised = True
+
+    def cancel_flag(self) -> Flag:
+        """A new flag, which an interruption from now on raises."""
+        self._cancel = Flag()
+        return self._cancel
 
     def add(self, outcome: Outcome, split: str) -> None:
-        seconds = time.monotonic() - self.started
+        seconds = self.seconds
         self.evaluations += len(outcome.evidence)
         if outcome.failure:
             self.failures[outcome.failure] += 1
-        self.records.append(
-            Record(seconds, outcome.candidate.sentence, split, outcome.score, outcome.size, outcome.failure)
-        )
+        if len(self.stages) <= 1:
+            self.records.append(
+                Record(seconds, outcome.candidate.sentence, split, outcome.score, outcome.size, outcome.failure)
+            )
+        if seconds >= self._next_checkpoint:
+            self.checkpoint()
+
+    def lead(self, sentences: list[str], score: float) -> None:
+        """The protocol's best sentences, and the score of the first. Earlier leaders fill any places left."""
+        if len(self.stages) <= 1 and (sentences[0], score) != self.leader:
+            self.progress.append((round(self.seconds, 3), score))
+        self.leader = sentences[0], score
+        if self.stages:
+            merged = dict.fromkeys([*sentences, *self.leaders.get(self.stages[-1], ())])
+            self.leaders[self.stages[-1]] = list(merged)[:_MOST_LEADERS]
+
+    def checkpoint(self) -> None:
+        least, most = _CHECKPOINT_SECONDS
+        self._next_checkpoint = self.seconds + min(max(self.seconds / 100, least), most)
+        if self.journal:
+            state = Checkpoint(round(self.seconds, 3), self.evaluations, dict(self.failures), self.leaders)
+            self.journal.append({"checkpoint": attrs.asdict(state), "progress": self.progress[self._n_journalled :]})
+            self._n_journalled = len(self.progress)

@@ -4,12 +4,12 @@ from random import Random
 
 import attrs
 
-from synth.language.grammar import Grammar
 from synth.search.evaluation import Evaluator
-from synth.search.proposals import MakeStrategy, Proposals, candidate_of
+from synth.search.proposals import Proposals, candidate_of
 from synth.search.result import Finalist, Result
+from synth.search.space import Space
 from synth.search.strategies.base import GENERATION
-from synth.search.trials import Candidate, Fold, Models, Outcome, draw_folds, pooled_score
+from synth.search.trials import Candidate, Fitted, Fold, Outcome, draw_folds, pooled_score
 
 _PERIOD = 5 * GENERATION
 _HOLDOUT_FOLDS = 4  # one of four folds is the study's 25%
@@ -21,13 +21,14 @@ _REFIT_COST = 2  # a fit on all rows against one on 75%, with room to spare
 @attrs.frozen
 class _Best:
     outcome: Outcome
-    models: Models
+    fitted: Fitted
 
 
 class PaperProtocol:
-    def __init__(self, evaluator: Evaluator, grammar: Grammar, strategy: MakeStrategy) -> None:
+    def __init__(self, evaluator: Evaluator, space: Space) -> None:
         self.evaluator = evaluator
-        self.proposals = Proposals(strategy(grammar, Random(evaluator.seed)))
+        self.proposals = Proposals(space.strategy(space.grammar, Random(evaluator.seed)))
+        self.starters = space.starters
         self.best_set: dict[Candidate, _Best] = {}
         self.leader: _Best | None = None
         """The best on the present hold-out."""
@@ -38,6 +39,8 @@ class PaperProtocol:
         while not evaluator.is_spent and not self.proposals.is_exhausted:
             period += 1
             (fold,) = draw_folds(evaluator.datasets, _HOLDOUT_FOLDS, f"holdout {period}", evaluator.seed, only=1)
+            if period == 1 and self.starters:
+                self._start(fold)
             self._search(fold)
             if self.leader is None:
                 break
@@ -45,6 +48,20 @@ class PaperProtocol:
             self.best_set[self.leader.outcome.candidate], self.leader = self.leader, None
             evaluator.spare_jobs = _FINAL_FOLDS * (len(self.best_set) + 1)
         return self._choose() if self.best_set else None
+
+    def _start(self, fold: Fold) -> None:
+        """The starters join the first generation as parents. The first of them is also a finalist."""
+
+        def notice(outcome: Outcome, fitted: Fitted) -> None:
+            if outcome.candidate == candidate_of(self.starters[0]):
+                self.best_set[outcome.candidate] = _Best(outcome, fitted)
+            self._notice(outcome, fitted)
+
+        strategy = self.proposals.strategy
+        outcomes = self.evaluator.run([(candidate_of(starter), fold) for starter in self.starters], notice)
+        for starter, outcome in zip(self.starters, outcomes, strict=False):
+            if starter.rule is strategy.grammar.start:
+                strategy.adopt(starter, outcome.score)
 
     def _search(self, fold: Fold) -> None:
         left = _PERIOD
@@ -56,11 +73,12 @@ class PaperProtocol:
             if self.leader is None:
                 return
 
-    def _notice(self, outcome: Outcome, models: Models) -> None:
+    def _notice(self, outcome: Outcome, fitted: Fitted) -> None:
         if self.leader is None or outcome.rank > self.leader.outcome.rank:
-            self.leader = _Best(outcome, models)
-            self.evaluator.log.leader = outcome.candidate.sentence, outcome.score
-            self._reserve_time([self.leader, *self.best_set.values()])
+            self.leader = _Best(outcome, fitted)
+            finalists = [self.leader, *reversed(self.best_set.values())]
+            self.evaluator.log.lead([best.outcome.candidate.sentence for best in finalists], outcome.score)
+            self._reserve_time(finalists)
 
     def _reserve_time(self, finalists: list[_Best]) -> None:
         limits = self.evaluator.limits
@@ -81,11 +99,11 @@ class PaperProtocol:
             evaluator.deadline = evaluator.limits.deadline - refit
             folds = draw_folds(evaluator.datasets, _FINAL_FOLDS, "final", evaluator.seed)
             jobs = [(finalist.outcome.candidate, fold) for finalist in finalists for fold in folds]
-            evaluator.run(jobs, lambda outcome, models: None)
+            evaluator.run(jobs, lambda outcome, fitted: None)
             if ranked := [finalist for best in finalists if (finalist := self._validated(best, folds))]:
                 winner = max(ranked, key=lambda finalist: (finalist.score, -finalist.size))
                 return Result(winner, ranked, f"a {len(folds)}-fold cross-validation of the rows searched")
-        winner = Finalist(finalists[0].outcome.candidate, finalists[0].outcome.score, finalists[0].models)
+        winner = Finalist(finalists[0].outcome.candidate, finalists[0].outcome.score, finalists[0].fitted())
         return Result(winner, [winner], "the search's validation rows")
 
     def _validated(self, best: _Best, folds: list[Fold]) -> Finalist | None:
@@ -93,4 +111,4 @@ class PaperProtocol:
         outcomes = [outcome for fold in folds if (outcome := fold.outcomes.get(candidate)) and outcome.evidence]
         if len(outcomes) < len(folds):
             return None
-        return Finalist(candidate, pooled_score(outcomes, self.evaluator.metric), best.models)
+        return Finalist(candidate, pooled_score(outcomes, self.evaluator.metric), best.fitted())

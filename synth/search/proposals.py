@@ -1,7 +1,6 @@
 """A strategy's proposals as candidates, and whether the grammar has any more."""
 
-from collections.abc import Callable, Iterator
-from random import Random
+from collections.abc import Iterator
 from typing import Any
 
 import attrs
@@ -11,14 +10,11 @@ from synth.data.schema import Schema
 from synth.errors import SynthError
 from synth.kernels.sample import Sample
 from synth.language.derivation import Derivation
-from synth.language.grammar import Grammar
 from synth.language.sentences import SentenceError
 from synth.search.strategies.base import Strategy
 from synth.search.trials import Candidate, candidate_for
 
 _MOST_REMEMBERED = 100_000
-
-MakeStrategy = Callable[[Grammar, Random], Strategy]
 
 
 @attrs.frozen(slots=False)

@@ -1,7 +1,6 @@
 """One search, from its options to its refitted winner."""
 
 import math
-import os
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
@@ -14,17 +13,17 @@ from synth.data.dataset import Dataset
 from synth.data.measures import METRICS
 from synth.errors import SynthError, SynthWarning, suggest
 from synth.kernels.budget import Budget, OverBudget
-from synth.language.checking import check
-from synth.language.grammar import Grammar
-from synth.language.loading import load_grammar
+from synth.language.checking import check, load_checked
+from synth.language.excluding import without
+from synth.language.loading import Source
 from synth.search import ensemble
 from synth.search.evaluation import OVER_LIMIT, Evaluator
 from synth.search.limits import Limits
 from synth.search.log import Log
 from synth.search.paper import PaperProtocol
-from synth.search.proposals import MakeStrategy
 from synth.search.racing import RacingProtocol
 from synth.search.result import Finalist, Result, pareto_front
+from synth.search.space import Space, derivation_of, users_starters
 from synth.search.strategies import STRATEGIES
 from synth.search.trials import derive_seed
 from synth.search.workers import Workers
@@ -34,12 +33,13 @@ class Validation(Protocol):
     def run(self) -> Result | None: ...
 
 
-PROTOCOLS: dict[str, Callable[[Evaluator, Grammar, MakeStrategy], Validation]] = {
+PROTOCOLS: dict[str, Callable[[Evaluator, Space], Validation]] = {
     "racing": RacingProtocol,
     "paper": PaperProtocol,
 }
 
 _BEFORE_ENSEMBLE, _AFTER_ENSEMBLE = 0.75, 0.93  # shares of the run
+_GRACE_SECONDS = 2  # for refits after an interruption
 
 T = TypeVar("T")
 
@@ -50,7 +50,7 @@ class Search:
     def __init__(
         self,
         *,
-        grammar: str | os.PathLike[str],
+        grammar: Source,
         strategy: str,
         protocol: str,
         metric: str,
@@ -58,11 +58,16 @@ class Search:
         jobs: int,
         max_size: int | None = None,
         ensemble: int | None = None,
+        exclude: Sequence[str] = (),
+        start_from: Sequence[str] = (),
     ) -> None:
         self.metric = _look_up("metric", metric, METRICS)
         self._strategy = _look_up("search", strategy, STRATEGIES)
         self._protocol = _look_up("protocol", protocol, PROTOCOLS)
-        self.grammar = load_grammar(grammar)
+        self.grammar = load_checked(grammar, Algorithm)
+        if exclude:
+            self.grammar = without(self.grammar, exclude, Algorithm)
+        self._starters = users_starters(start_from, self.grammar, exclude)
         self._examples = cast(tuple[Algorithm, ...], check(self.grammar, Algorithm))
         self.seed = seed
         self._jobs = jobs
@@ -78,21 +83,30 @@ class Search:
     def run(self, datasets: Sequence[Dataset], limits: Limits) -> Result:
         return self.finish(self.choose(datasets, limits), datasets, limits)
 
-    def choose(self, datasets: Sequence[Dataset], limits: Limits) -> Result:
-        """Search, leaving time to refit. The result's models are those of splits."""
+    def choose(self, datasets: Sequence[Dataset], limits: Limits, stage: str = "all") -> Result:
+        """Search, leaving time to refit. The result's models are those of splits.
+
+        The stage names the rows. A run that goes on starts from the leaders of the same stage and of no other,
+        since those have seen rows that are held out of this one.
+        """
         if limits.evaluations is not None and limits.evaluations < len(datasets):
             raise SynthError(f"One candidate takes {len(datasets)} evaluations, one for each data set.")
         self.log.phase = "searching"
-        with closing(Workers(self._jobs)) as workers:
+        self.log.stages.append(stage)
+        earlier = self.log.leaders.get(stage, [])
+        starters = (*(derivation_of(sentence, self.grammar) for sentence in earlier), *self._starters)
+        seed = derive_seed(self.seed, str(self.log.evaluations)) if earlier else self.seed  # for new proposals
+        with closing(Workers(self._jobs, self.log.cancel_flag())) as workers:
 
             def evaluator(start: float, end: float) -> Evaluator:
                 part = limits.part(start, end)
-                return Evaluator(datasets, self.metric, part, self._max_size, self.seed, workers, self.log)
+                return Evaluator(datasets, self.metric, part, self._max_size, seed, workers, self.log)
 
             searching = evaluator(0, _BEFORE_ENSEMBLE if self._ensemble else 1)
-            result = self._protocol(searching, self.grammar, self._strategy).run()
+            result = self._protocol(searching, Space(self.grammar, self._strategy, starters)).run()
             if result is None:
                 raise SynthError(self._why_nothing())
+            self.log.lead([result.winner.candidate.sentence], result.winner.score)
             if not self._ensemble:
                 return result
             self.log.phase = "choosing the ensemble"
@@ -104,7 +118,8 @@ class Search:
     def refit(self, finalist: Finalist, datasets: Sequence[Dataset], deadline: float) -> Finalist | str:
         """The finalist with models of all these rows, or else the reason why not."""
         seed = derive_seed(self.seed, finalist.candidate.sentence, "all")
-        context = Context(seed, Budget(deadline=deadline), Cache())
+        deadline = min(deadline, self.log.interrupted_at + _GRACE_SECONDS)
+        context = Context(seed, Budget(None, deadline, self.log.cancel_flag()), Cache())
         try:
             models = tuple(finalist.candidate.algorithm.fit(dataset.sample, context) for dataset in datasets)
         except OverBudget:

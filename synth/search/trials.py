@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 import attrs
@@ -16,6 +16,9 @@ from synth.language.compiling import compile_sentence, spell
 
 Models = tuple[Model, ...]
 """One for each data set of the run."""
+
+Fitted = Callable[[], Models]
+"""Gives an evaluation's models. Those of one that was recalled from a journal are fitted only when asked for."""
 
 
 @attrs.frozen

@@ -11,9 +11,9 @@ T = TypeVar("T")
 
 
 class Workers:
-    def __init__(self, count: int) -> None:
+    def __init__(self, count: int, cancel: Flag) -> None:
         self.count = count
-        self.cancel = Flag()
+        self.cancel = cancel
         self.lock = threading.Lock()
         """Held while a task is drawn. Tasks take it to touch anything shared."""
         self._pool = ThreadPoolExecutor(max(count - 1, 1), thread_name_prefix="synth")

@@ -14,7 +14,7 @@ from synth import Learner, load_model, save_model
 from synth.contract import Algorithm, Cache, Context
 from synth.data.dataset import encode
 from synth.kernels.budget import Budget, Flag, OverBudget
-from synth.language.checking import check, witnesses
+from synth.language.checking import load_checked
 from synth.language.compiling import compile_sentence, spell
 from synth.language.derivation import sample
 from synth.language.linking import SHIPPED
@@ -46,9 +46,8 @@ def assert_distributions(shares, n_rows, n_classes, sentence):
 @pytest.mark.parametrize("name", shipped_names())
 def test_plain_lark_parses_the_sentences_of_a_shipped_grammar(name):
     parser = Lark.open(str(SHIPPED / f"{name}.lark"), import_paths=[str(SHIPPED)])
-    grammar = load_grammar(name)
-    check(grammar, Algorithm)
-    for sentence in sampled_sentences(name, 20) + [witness.text for witness in witnesses(grammar)]:
+    load_checked(name, Algorithm, strict=True)
+    for sentence in sampled_sentences(name, 5):  # Earley takes a tenth of a second for each
         assert parser.parse(sentence).data == "start"
 
 

@@ -7,7 +7,7 @@ from lark import Lark
 import synth.families  # noqa: F401
 from synth.contract import Algorithm
 from synth.errors import SynthError
-from synth.language.checking import check
+from synth.language.checking import check, load_checked
 from synth.language.compiling import compile_sentence
 from synth.language.derivation import sample
 from synth.language.linking import SHIPPED
@@ -125,7 +125,7 @@ def test_a_grammar_saved_on_windows_reads_the_same(tmp_path):
 def test_a_bad_grammar_gets_its_cause_and_place(grammar_file, text, message):
     grammar_file("%import head_dt (start)", "middle")
     with pytest.raises(SynthError) as caught:
-        check(load_grammar(grammar_file(text)), Algorithm)
+        load_checked(grammar_file(text), Algorithm)
     assert "mine.lark" in str(caught.value) and message in str(caught.value)
 
 

@@ -8,8 +8,9 @@ from random import Random
 from synth.language.derivation import Derivation, sample
 from synth.language.grammar import Grammar, Rule
 from synth.search.classics import classics_of
-from synth.search.proposals import MakeStrategy, Proposals, candidate_of
+from synth.search.proposals import Proposals, candidate_of
 from synth.search.racing.race import Entrant, Race
+from synth.search.space import MakeStrategy, Space
 
 PARENTS = 8  # the best of a family so far, which its strategy may always breed from
 _NEWCOMERS = 0.2  # of each batch are random, so that a small population never closes in on itself
@@ -21,7 +22,7 @@ def split_families(grammar: Grammar) -> list[Grammar]:
     """Where the start only lists other rules, each of them is a family. Otherwise the grammar is one."""
     starts = [option.symbols[0] for option in grammar.start.alternatives if len(option.symbols) == 1]
     rules = [start for start in starts if isinstance(start, Rule)]
-    return list(map(Grammar, rules)) if len(rules) == len(grammar.start.alternatives) > 1 else [grammar]
+    return list(map(Grammar, rules)) if len(set(rules)) == len(grammar.start.alternatives) > 1 else [grammar]
 
 
 class Family:
@@ -60,3 +61,13 @@ class Family:
         if best is None:
             return _LEAST_EFFORT if self.tried else 1
         return max(math.exp((race.estimate(best) - race.estimate(standings[0])) / noise), _LEAST_EFFORT)
+
+
+def found_families(space: Space, random: Random) -> tuple[list[Family], list[Entrant]]:
+    """With the starters, each in its family. One from outside the grammar is a family by itself."""
+    parts = list(split_families(space.grammar))
+    is_split = parts != [space.grammar]
+    roots = [each.children[0] if is_split and each.rule is space.grammar.start else each for each in space.starters]
+    parts += [Grammar(root.rule) for root in roots if not any(root.rule is part.start for part in parts)]
+    families = {part.start: Family(at, part, space.strategy, random) for at, part in enumerate(parts)}
+    return list(families.values()), [families[root.rule].entrant(root) for root in roots]

@@ -6,14 +6,13 @@ from random import Random
 
 import attrs
 
-from synth.language.grammar import Grammar
 from synth.search.evaluation import Evaluator
-from synth.search.proposals import MakeStrategy
 from synth.search.racing import final
-from synth.search.racing.families import PARENTS, Family, split_families
+from synth.search.racing.families import PARENTS, found_families
 from synth.search.racing.ladder import FOLDS, draw_ladder
 from synth.search.racing.race import Entrant, Race, standard_error
 from synth.search.result import Finalist, Result
+from synth.search.space import Space
 from synth.search.strategies.ggp import mutate
 
 # Shares of the run:
@@ -23,6 +22,7 @@ _MOST_FINAL = 0.22
 _MOST_REFIT = 0.3
 _BATCH_TIME = 0.03
 _CLASSICS_TIME = 0.3  # for all their first fits
+_STARTERS_TIME = 0.4
 _LEAST_CAP = 0.005  # for any first fit
 
 _REDRAW_AFTER = 1000  # evaluations. Racing the leaders again must be cheap beside what the old folds served.
@@ -36,10 +36,10 @@ _UNCLOCKED_SECONDS = 10  # the run that row samples and batches are sized for wh
 
 
 class RacingProtocol:
-    def __init__(self, evaluator: Evaluator, grammar: Grammar, strategy: MakeStrategy) -> None:
+    def __init__(self, evaluator: Evaluator, space: Space) -> None:
         self.evaluator = evaluator
         self.random = Random(evaluator.seed)
-        self.families = [Family(at, part, strategy, self.random) for at, part in enumerate(split_families(grammar))]
+        self.families, self.starters = found_families(space, self.random)
         self.seconds = evaluator.limits.seconds or _UNCLOCKED_SECONDS
         self._least_cap = _LEAST_CAP * self.seconds
         self.rows = min(len(dataset.sample.rows) for dataset in evaluator.datasets)
@@ -82,9 +82,15 @@ class RacingProtocol:
         self._take_stock()
 
     def _race_classics(self) -> None:
-        """Each family's first, then each one's second, so that a short run still hears from all."""
+        """After the starters, each family's first, then each one's second, so that a short run hears from all."""
         lists = [family.classics() for family in self.families]
         classics = [own[at] for at in range(max(map(len, lists))) for own in lists if at < len(own)]
+        known = {classic.candidate: classic for classic in classics}
+        self.starters = [known.get(starter.candidate, starter) for starter in self.starters]
+        for starter in self.starters:
+            if self.evaluator.progress > _STARTERS_TIME:
+                break
+            self.race.enter([starter])
         jobs = self.evaluator.jobs_left - self.evaluator.spare_jobs
         classics = classics[: max(int(min(jobs / len(self.race.ladder[0].folds), len(classics))), 1)]
         # Time that one classic leaves goes to the next, so a few slow ones among many may take their full limit.
@@ -140,7 +146,8 @@ class RacingProtocol:
         self.standings = [entrant for entrant in everyone if entrant in kept]
         self.race.keep_only(self.standings)
         if self.standings:
-            self.evaluator.log.leader = everyone[0].candidate.sentence, everyone[0].scores[-1]
+            leaders = [entrant.candidate.sentence for entrant in self._finalists()]
+            self.evaluator.log.lead(leaders, everyone[0].scores[-1])
         self._reserve_time()
 
     def _finalists(self) -> list[Entrant]:
@@ -148,7 +155,9 @@ class RacingProtocol:
         leaders = self.standings[:_LEADERS]
         classics = [entrant for entrant in self.standings if entrant.is_classic][:_CLASSIC_FINALISTS]
         front = self.race.front(self.standings)
-        return list(dict.fromkeys([*leaders[:1], *classics[:1], *leaders, *classics, *reversed(front)]))
+        firsts = {starter.candidate for starter in self.starters[:1]}
+        starters = [entrant for entrant in self.standings if entrant.candidate in firsts]
+        return list(dict.fromkeys([*leaders[:1], *classics[:1], *starters, *leaders, *classics, *reversed(front)]))
 
     @property
     def _has_final(self) -> bool:
@@ -184,7 +193,7 @@ class RacingProtocol:
             rows = min(self.rows, race.ladder[len(finalists[0].scores) - 1].test_rows)
             winner = final.choose(scores, lambda best, _: standard_error(scores[best], rows) / 2)
             scored_on = "the validation rows of the race"
-        made = {e: Finalist(e.candidate, score, race.models[e.candidate][1]) for e, score in scores.items()}
+        made = {e: Finalist(e.candidate, score, race.models[e.candidate][1]()) for e, score in scores.items()}
         return Result(made[winner], list(made.values()), scored_on)
 
     def _affordable(self, finalists: list[Entrant]) -> list[Entrant]:

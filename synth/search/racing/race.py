@@ -10,7 +10,7 @@ from synth.language.derivation import Derivation
 from synth.search.evaluation import Evaluator
 from synth.search.racing.ladder import Rung
 from synth.search.result import pareto_front
-from synth.search.trials import Candidate, Models, Outcome, pooled_score
+from synth.search.trials import Candidate, Fitted, Outcome, pooled_score
 
 _PROMOTED = 0.25  # of those that have reached a rung
 _LEAST_PROMOTED = 3
@@ -38,7 +38,7 @@ class Race:
         self.evaluator = evaluator
         self.ladder = ladder
         self.entrants: dict[Candidate, Entrant] = {}
-        self.models: dict[Candidate, tuple[int, Models]] = {}
+        self.models: dict[Candidate, tuple[int, Fitted]] = {}
         """The latest of each candidate, with its evaluation's order, until `keep_only` drops it."""
         self.spent: dict[int, float] = {}
         """Seconds, by family."""
@@ -136,9 +136,9 @@ class Race:
         front = pareto_front(standings, self.estimate, lambda entrant: entrant.size)
         return list({_octave(entrant): entrant for entrant in front}.values())
 
-    def keep_models(self, outcome: Outcome, models: Models) -> None:
-        if outcome.order > self.models.get(outcome.candidate, (-1, ()))[0]:
-            self.models[outcome.candidate] = outcome.order, models
+    def keep_models(self, outcome: Outcome, fitted: Fitted) -> None:
+        if outcome.order > self.models.get(outcome.candidate, (-1, fitted))[0]:
+            self.models[outcome.candidate] = outcome.order, fitted
 
     def keep_only(self, entrants: Iterable[Entrant]) -> None:
         """The others leave the race for good, with their scores but without their models."""

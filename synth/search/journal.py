@@ -1,0 +1,65 @@
+"""An append-only file of JSON lines, from which a run can go on. docs/formats.md describes it."""
+
+import hashlib
+import json
+import os
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from synth.search.trials import Outcome
+
+_SYNC_SECONDS = 1
+
+Line = dict[str, Any]
+
+
+def read_lines(path: Path) -> Iterator[Line]:
+    """A line that a crash or a full disk tore is passed over: no other depends on it."""
+    with path.open("rb") as file:
+        for text in file:
+            with suppress(ValueError, RecursionError):
+                if isinstance(line := json.loads(text), dict):
+                    yield line
+
+
+class Journal:
+    def __init__(self, path: Path) -> None:
+        self._outcomes: dict[str, Line] = {line["outcome"]: line for line in read_lines(path) if "outcome" in line}
+        self._file = path.open("ab")
+        self._file.write(b"\n")  # ends a torn line
+        self._synced = time.monotonic()
+
+    def append(self, line: Line, *, sync: bool = False) -> None:
+        self._file.write(json.dumps(line, separators=(",", ":")).encode() + b"\n")
+        self._file.flush()
+        if sync or time.monotonic() > self._synced + _SYNC_SECONDS:
+            os.fsync(self._file.fileno())
+            self._synced = time.monotonic()
+
+    def record(self, key: str, outcome: Outcome) -> None:
+        facts = {"size": outcome.size, "work": outcome.work, "seconds": round(outcome.seconds, 6)}
+        ending = {"failure": outcome.failure} if outcome.failure else {"score": outcome.score}
+        evidence = [part.tolist() for part in outcome.evidence]
+        self.append({"outcome": _digest(key), **facts, **ending, "evidence": evidence})
+
+    def recall(self, key: str, outcome: Outcome) -> bool:
+        """Fill the outcome in, if an earlier process recorded it."""
+        if not self._outcomes or (line := self._outcomes.pop(_digest(key), None)) is None:
+            return False
+        outcome.size, outcome.work, outcome.seconds = line["size"], line["work"], line["seconds"]
+        outcome.score, outcome.failure = line.get("score", outcome.score), line.get("failure")
+        outcome.evidence = tuple(np.array(part, dtype=np.float64) for part in line["evidence"])
+        return True
+
+    def close(self) -> None:
+        with suppress(OSError):  # every line was flushed, or has already raised
+            self._file.close()
+
+
+def _digest(key: str) -> str:
+    return hashlib.blake2b(key.encode(), digest_size=12).hexdigest()
