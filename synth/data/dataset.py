@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from synth.data.frames import Features, infer_columns, to_matrix
+from synth.data import limits
+from synth.data.frames import Features, infer_columns, spelling_of, to_matrix
 from synth.data.schema import Schema
 from synth.errors import SynthError, SynthWarning
 from synth.kernels.sample import Sample
@@ -29,12 +30,13 @@ class Dataset:
 def encode(
     features: Features, labels: ArrayLike, weights: ArrayLike | None = None, groups: ArrayLike | None = None
 ) -> Dataset:
+    limits.require_within(features.shape[1], limits.MOST_COLUMNS, "columns")
     classes, codes = _encode_labels(labels)
     has_names = isinstance(features, pd.DataFrame) and all(isinstance(name, str) for name in features.columns)
     target = labels.name if isinstance(labels, pd.Series) and isinstance(labels.name, str) else "class"
-    return _dataset(
-        Schema(infer_columns(features), tuple(classes), target, has_names), features, codes, weights, groups
-    )
+    schema = Schema(infer_columns(features), tuple(classes), target, has_names, spelling_of(features))
+    _check_size(schema)
+    return _dataset(schema, features, codes, weights, groups)
 
 
 def encode_like(
@@ -59,6 +61,19 @@ def _dataset(
     rows = np.flatnonzero(row_weights).astype(np.intc)
     numbered = None if groups is None else pd.factorize(np.asarray(groups)[rows], use_na_sentinel=False)[0]
     return Dataset(schema, Sample(table, rows, row_weights[rows]), numbered)
+
+
+def _check_size(schema: Schema) -> None:
+    counts = schema.category_counts()
+    widest = schema.columns[counts.argmax()].name
+    limits.require_within(len(schema.classes), limits.MOST_CLASSES, "classes", "Is this the right target?")
+    limits.require_within(int(counts.max()), limits.MOST_CATEGORIES, f"categories in {widest!r}", "Leave it out.")
+    limits.require_within(
+        len(schema.classes) * int(np.maximum(counts, 1).sum(dtype=np.int64)),
+        limits.MOST_COUNTS,
+        "pairs of a class and a column or category",
+        "Merge rare classes, or leave out columns.",
+    )
 
 
 def _check_weights(weights: NDArray[np.float64]) -> None:

@@ -4,12 +4,13 @@ import warnings
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
+import attrs
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from synth.data.schema import Column
+from synth.data.schema import Column, Spelling
 from synth.errors import SynthError, SynthWarning
 from synth.kernels.matrix import Matrix
 
@@ -17,6 +18,9 @@ Features: TypeAlias = pd.DataFrame | NDArray[Any] | sparse.csr_array
 
 _SPARSE_BELOW = 0.25  # the share of non-zero cells under which rows are kept as lists of entries
 _NUMERIC_KINDS = ("integer", "floating", "mixed-integer-float", "decimal", "empty")
+_DATE_KINDS = ("date", "datetime", "datetime64")
+_BLOCK_CELLS = 4_000_000  # large input is converted so many cells at a time, so that no whole copy is wasted
+_SPELLING = "synth.spelling"  # a key of DataFrame.attrs, which follows a frame through slicing
 
 
 def as_text(value: object) -> str:
@@ -24,26 +28,33 @@ def as_text(value: object) -> str:
     return str(value).removesuffix(".0") if isinstance(value, float | np.floating) else str(value)
 
 
+def attach_spelling(frame: pd.DataFrame, spelling: Spelling) -> None:
+    """As plain values, since pandas writes `attrs` into Parquet files as JSON."""
+    if spelling != Spelling():
+        frame.attrs[_SPELLING] = attrs.asdict(spelling) | {"missing": list(spelling.missing)}
+
+
+def spelling_of(features: Features) -> Spelling:
+    fields = features.attrs.get(_SPELLING) if isinstance(features, pd.DataFrame) else None
+    return Spelling(**fields | {"missing": tuple(fields["missing"])}) if fields else Spelling()
+
+
 def infer_columns(features: Features) -> tuple[Column, ...]:
     if not isinstance(features, pd.DataFrame):
         return tuple(Column(f"x{position}") for position in range(features.shape[1]))
     names = [name if isinstance(name, str) else f"x{at}" for at, name in enumerate(features.columns)]
     return tuple(
-        Column(name, None if _holds_numbers(dtype) else _categories(features.iloc[:, at]))
+        Column(name, date=dtype.kind == "M") if dtype.kind in "iufmM" else _infer_column(name, features.iloc[:, at])
         for at, (name, dtype) in enumerate(zip(names, features.dtypes, strict=True))
     )
 
 
-def _holds_numbers(dtype: Any) -> bool:
-    return bool(dtype.kind in "iufmM")
-
-
-def _categories(series: "pd.Series[Any]") -> tuple[str, ...] | None:
+def _infer_column(name: str, series: "pd.Series[Any]") -> Column:
     if isinstance(series.dtype, pd.CategoricalDtype):
-        return tuple(dict.fromkeys(map(as_text, series.dtype.categories)))
-    if pd.api.types.infer_dtype(series, skipna=True) in _NUMERIC_KINDS:
-        return None
-    return tuple(sorted(set(map(as_text, series.dropna().to_numpy(dtype=object)))))
+        return Column(name, tuple(dict.fromkeys(map(as_text, series.dtype.categories))))
+    if (kind := pd.api.types.infer_dtype(series, skipna=True)) in _NUMERIC_KINDS + _DATE_KINDS:
+        return Column(name, date=kind in _DATE_KINDS)
+    return Column(name, tuple(sorted(set(map(as_text, series.dropna().to_numpy(dtype=object))))))
 
 
 def to_matrix(features: Features, columns: Sequence[Column]) -> Matrix:
@@ -53,16 +64,40 @@ def to_matrix(features: Features, columns: Sequence[Column]) -> Matrix:
             features = pd.DataFrame(features)
         else:
             raise SynthError("This model has nominal columns, which a sparse matrix cannot hold.")
-    cells = _frame_cells(features, columns) if isinstance(features, pd.DataFrame) else features
-    if isinstance(cells, np.ndarray):
-        cells = np.asarray(cells, dtype=np.float64)
-        if np.count_nonzero(cells) < _SPARSE_BELOW * cells.size:
-            cells = sparse.csr_array(cells)
-    elif not cells.has_canonical_format:
+    if isinstance(features, pd.DataFrame) and not _is_plain(features, columns):
+        features = _frame_cells(features, columns)
+    cells = _compact(features) if isinstance(features, pd.DataFrame | np.ndarray) else features
+    if not isinstance(cells, np.ndarray) and not cells.has_canonical_format:
         cells = cells.copy()
         cells.sum_duplicates()
     _refuse_infinity(cells, columns)
     return Matrix(cells)
+
+
+def _is_plain(frame: pd.DataFrame, columns: Sequence[Column]) -> bool:
+    return all(column.categories is None for column in columns) and all(
+        isinstance(dtype, np.dtype) and dtype.kind in "iuf" for dtype in frame.dtypes
+    )
+
+
+def _compact(numbers: pd.DataFrame | NDArray[Any]) -> NDArray[np.float64] | sparse.csr_array:
+    """Rows of float64, or their entries if those are few."""
+    if numbers.size <= _BLOCK_CELLS:
+        numbers = np.asarray(numbers, dtype=np.float64)
+    step = max(_BLOCK_CELLS // numbers.shape[1], 1)
+    blocks = [slice(start, start + step) for start in range(0, len(numbers), step)]
+
+    def read(block: slice) -> NDArray[np.float64]:
+        return np.asarray(numbers.iloc[block] if isinstance(numbers, pd.DataFrame) else numbers[block], np.float64)
+
+    if sum(np.count_nonzero(read(block) != 0) for block in blocks) < _SPARSE_BELOW * numbers.size:
+        return sparse.csr_array(sparse.vstack([sparse.csr_array(read(block)) for block in blocks]))
+    if isinstance(numbers, np.ndarray):
+        return np.ascontiguousarray(numbers, dtype=np.float64)
+    cells = np.empty(numbers.shape)
+    for block in blocks:
+        cells[block] = read(block)
+    return cells
 
 
 def _refuse_infinity(cells: NDArray[np.float64] | sparse.csr_array, columns: Sequence[Column]) -> None:
@@ -74,13 +109,8 @@ def _refuse_infinity(cells: NDArray[np.float64] | sparse.csr_array, columns: Seq
 
 
 def _frame_cells(frame: pd.DataFrame, columns: Sequence[Column]) -> NDArray[np.float64] | sparse.csr_array:
-    dtypes = list(frame.dtypes)
-    if all(column.categories is None for column in columns) and all(
-        isinstance(dtype, np.dtype) and dtype.kind in "iuf" for dtype in dtypes
-    ):
-        return frame.to_numpy(dtype=np.float64)
     pairs = zip((series for _, series in frame.items()), columns, strict=True)
-    if not any(isinstance(dtype, pd.SparseDtype) for dtype in dtypes):
+    if not any(isinstance(dtype, pd.SparseDtype) for dtype in frame.dtypes):
         cells = np.empty(frame.shape)
         for at, (series, column) in enumerate(pairs):
             cells[:, at] = _numbers(series, column)
@@ -102,13 +132,23 @@ def _entries(series: "pd.Series[Any]", column: Column) -> tuple[NDArray[Any], ND
 def _numbers(series: "pd.Series[Any]", column: Column) -> NDArray[np.float64]:
     if column.categories is not None:
         return _positions(series, column.name, column.categories)
-    if series.dtype.kind in "mM":
-        origin: Any = pd.Timedelta(0) if series.dtype.kind == "m" else pd.Timestamp(0, tz=series.dt.tz)
-        series = (series - origin) / pd.Timedelta(milliseconds=1)
     try:
+        if column.date and series.dtype.kind not in "iuf":
+            return _milliseconds(series)
+        if series.dtype.kind == "M":
+            raise TypeError("it holds dates")
+        if series.dtype.kind == "m":
+            series = series / pd.Timedelta(milliseconds=1)
         return series.to_numpy(dtype=np.float64, na_value=np.nan)
     except (TypeError, ValueError) as error:
-        raise SynthError(f"Column {column.name!r} must hold numbers, as it did in training: {error}") from None
+        wanted, cause = "dates" if column.date else "numbers", str(error).partition(". You might")[0]
+        raise SynthError(f"Column {column.name!r} must hold {wanted}, as it did in training: {cause}") from None
+
+
+def _milliseconds(dates: "pd.Series[Any]") -> NDArray[np.float64]:
+    """Since 1970. A date without a zone is in UTC, and text must be in ISO 8601."""
+    moments = pd.to_datetime(dates if dates.dtype.kind == "M" else dates.astype(object), format="ISO8601", utc=True)
+    return np.asarray((moments.to_numpy(dtype="M8[us]") - np.datetime64(0, "us")) / np.timedelta64(1, "ms"))
 
 
 def _positions(series: "pd.Series[Any]", name: str, categories: Sequence[str]) -> NDArray[np.float64]:
@@ -118,18 +158,22 @@ def _positions(series: "pd.Series[Any]", name: str, categories: Sequence[str]) -
     else:
         codes, found = pd.factorize(series.map(as_text, na_action="ignore") if series.dtype == object else series)
         distinct = found.tolist()
-    known: dict[str | float, int] = {category: position for position, category in enumerate(categories)}
     texts = list(map(as_text, distinct))
-    if not known.keys() >= set(texts):
-        known = {_meaning(category): position for position, category in enumerate(categories)} | known
     # A missing value has the code -1, and so takes the last.
-    places = [*(known[text] if text in known else known.get(_meaning(text), np.nan) for text in texts), np.nan]
-    positions = np.array(places, dtype=np.float64).take(codes)
-    if (codes >= 0).any() and np.isnan(positions).all():
+    positions = np.array([*places_among(categories, texts), None], dtype=np.float64).take(codes)
+    if categories and (codes >= 0).any() and np.isnan(positions).all():
         example = texts[codes[codes >= 0][0]]
         message = f"No value of column {name!r}, such as {example!r}, was seen in training. They all count as missing."
         warnings.warn(message, SynthWarning, stacklevel=1)
     return positions
+
+
+def places_among(categories: Sequence[str], texts: Sequence[str]) -> list[int | None]:
+    """Each text's category: the one spelt as it is, else one that means the same."""
+    known: dict[str | float, int] = {category: position for position, category in enumerate(categories)}
+    if not known.keys() >= set(texts):
+        known = {_meaning(category): position for position, category in enumerate(categories)} | known
+    return [known[text] if text in known else known.get(_meaning(text)) for text in texts]
 
 
 def _meaning(text: str) -> str | float:

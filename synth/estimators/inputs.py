@@ -50,7 +50,7 @@ def _as_features(X: Any) -> Features:
         X = np.array(X, dtype=object)  # or a row of text and numbers would become all text
     checked = check_array(X, accept_sparse="csr", dtype=None, ensure_all_finite=False)
     if isinstance(checked, np.ndarray):
-        return pd.DataFrame(checked) if checked.dtype.kind in "OUS" else checked
+        return pd.DataFrame(checked) if checked.dtype.kind in "OUSMm" else checked
     return sparse.csr_array(checked, dtype=np.float64)
 
 

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from synth.data.files import read_columns, read_table
+from synth import read_table
 from synth.data.files.arff_header import read_header, tokenize
-from synth.data.files.text import read_text
+from synth.data.files.tables import read_columns
 from synth.errors import SynthError, SynthWarning
 
 HEADER = "@relation r\n@attribute x numeric\n@attribute c {red,blue}\n@attribute class {yes,no}\n@data\n"
@@ -70,9 +70,9 @@ def test_sparse_rows_stay_sparse_and_carry_weights(write):
         ("'yyyy-MM-dd HH:mm Z'", "'1970-01-01 02:00 +0100'", 3600),
     ],
 )
-def test_dates_are_milliseconds(write, pattern, cell, seconds):
+def test_dates_follow_their_pattern(write, pattern, cell, seconds):
     X, _ = read_table(write(f"@attribute d date {pattern}\n@attribute c {{a,b}}\n@data\n{cell},a\n?,b\n"))
-    np.testing.assert_array_equal(X["d"], [1000 * seconds, np.nan])
+    np.testing.assert_array_equal(X["d"], np.array([seconds, "NaT"], dtype="M8[s]"))
 
 
 def test_a_numeric_target_gives_labels_in_numeric_order(write):
@@ -118,14 +118,14 @@ def test_other_readers_test_files_are_read_as_weka_reads_them(data_dir):
             with pytest.raises(SynthError):
                 read_table(path)
             continue
-        kinds = {column.name: column.kind for column in read_header(tokenize(read_text(path)))}
+        kinds = {column.name: column.kind for column in read_header(tokenize(path.read_text("latin-1")))}
         assert len(kinds) == int(expected["columns"]), path
         assert list(kinds.values()).count("nominal") == int(expected["nominal_columns"]), path
         if "relational" in kinds.values():
             with pytest.raises(SynthError, match="relational"):
-                read_columns(path, dict.fromkeys(kinds, True))
+                read_columns(path, dict.fromkeys(kinds, "nominal"))
             continue
-        X = read_columns(path, {name: kind in ("nominal", "string") for name, kind in kinds.items()})
+        X = read_columns(path, {name: kind.replace("string", "nominal") for name, kind in kinds.items()})
         total = sum(X[name].sum() for name, kind in kinds.items() if kind == "numeric")
         missing = X.isna().sum().sum()
         assert (len(X), missing) == (int(expected["rows"]), int(expected["missing_cells"])), path

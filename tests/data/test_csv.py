@@ -55,7 +55,6 @@ def test_every_way_of_saving_gives_the_same_table(read, content):
         (["1,234", "1,234.5"], [1234, 1234.5]),
         (["1.234", "1.234,5", "\u22121 000"], [1234, 1234.5, -1000]),
         (["$5", "$1,200.50", ""], [5, 1200.5, np.nan]),
-        (["", "?"], [np.nan, np.nan]),
     ],
 )
 def test_numeric_columns(read, cells, numbers):

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from synth.data.files import read_columns, read_table
+from synth import read_table
+from synth.data.files.tables import read_columns
 from synth.errors import SynthError, SynthWarning
 
 CSV = b"colour,size,class\nred,1,a\nblue,2,b\n"
@@ -50,7 +51,8 @@ def test_rows_without_a_label_are_left_out(write):
         (b"", None, "no rows"),
         (b"x,x,y\n1,2,a\n", None, "columns 1 and 2 have the same name, 'x'"),
         (gzip.compress(CSV, mtime=0)[:-12], None, "truncated"),
-        (b"PK\x03\x04\x14\x00\x00\x00" + bytes(range(256)), None, "not text"),
+        (b"PK\x03\x04\x14\x00\x00\x00" + bytes(range(256)), None, "workbook is truncated"),
+        (bytes(range(256)), None, "not text"),
     ],
 )
 def test_a_refusal_names_the_file_and_the_cause(write, content, target, message):
@@ -67,15 +69,15 @@ def test_an_unreadable_path(tmp_path, name):
 def test_columns_follow_the_training_schema(write):
     path = write(b"note,size,note,doors,class\ninf,NA,1,02,\n,,,,\nx,2.5,y,4,\n,,,,\n")
     expected = {"doors": pd.Categorical(["02", None, "4"]), "size": [np.nan, np.nan, 2.5]}
-    pd.testing.assert_frame_equal(read_columns(path, {"doors": True, "size": False}), pd.DataFrame(expected))
+    pd.testing.assert_frame_equal(read_columns(path, {"doors": "nominal", "size": "numeric"}), pd.DataFrame(expected))
 
 
 def test_one_column_of_one_row(write):
-    assert read_columns(write(b"size\n3\n"), {"size": False}).to_dict("list") == {"size": [3]}
+    assert read_columns(write(b"size\n3\n"), {"size": "numeric"}).to_dict("list") == {"size": [3]}
 
 
 def test_a_category_is_the_same_text_in_both_formats(write):
-    schema = {"a": True, "b": True}
+    schema = {"a": "nominal", "b": "nominal"}
     from_csv = read_columns(write(b'a,b\n"x, y",01\n" z",1.0\n'), schema)
     header = b"@relation r\n@attribute a {'x, y'}\n@attribute b real\n@attribute c real\n@data\n"
     from_arff = read_columns(write(header + b"'x, y',01,junk\n' z',1.0,?\n"), schema)
@@ -85,9 +87,9 @@ def test_a_category_is_the_same_text_in_both_formats(write):
 @pytest.mark.parametrize(
     ("content", "schema", "message"),
     [
-        (CSV, {"color": True}, "needs the column 'color'.*'colour'"),
-        (CSV, {"colour": False}, "line 2, column 'colour': 'red' is not a number"),
-        (ARFF, {"class": False}, "line 6, column 'class': 'a' is not a number"),
+        (CSV, {"color": "nominal"}, "needs the column 'color'.*'colour'"),
+        (CSV, {"colour": "numeric"}, "line 2, column 'colour': 'red' is not a number"),
+        (ARFF, {"class": "numeric"}, "line 6, column 'class': 'a' is not a number"),
     ],
 )
 def test_columns_that_do_not_fit_the_schema(write, content, schema, message):

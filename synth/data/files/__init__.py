@@ -1,5 +1,5 @@
-"""ARFF and CSV files to DataFrames."""
+"""ARFF, CSV, Excel and Parquet files to DataFrames."""
 
-from synth.data.files.tables import read_columns, read_table
+from synth.data.files.tables import read_table
 
-__all__ = ["read_columns", "read_table"]
+__all__ = ["read_table"]

@@ -1,7 +1,8 @@
 """The rows of an ARFF file, dense or sparse, and the values of its columns."""
 
 import math
-from itertools import chain
+import sys
+from array import array
 
 import numpy as np
 import pandas as pd
@@ -9,107 +10,167 @@ from scipy.sparse import csc_matrix
 
 from synth.data.files.arff_header import Attribute, read_header, tokenize, unquote
 from synth.data.files.columns import (
-    Column,
+    CellStore,
     Floats,
     Integers,
+    Mask,
+    Place,
     Values,
+    Words,
+    as_dates,
     plain_numbers,
-    refuse_measurements,
     wrong_width,
 )
-from synth.data.files.dates import milliseconds
+from synth.data.files.dates import read_declared_date
+from synth.data.files.file import File
+from synth.data.files.typist import Typist
+from synth.data.limits import MOST_CELLS, require_within
+from synth.data.schema import Kind, Spelling
 from synth.errors import SynthError
 
+_KINDS: dict[str, Kind] = {"numeric": "numeric", "date": "date", "nominal": "nominal", "string": "nominal"}
 
-class Arff:
-    """Holds only the cells that the file spells out, and types a column when it is asked for."""
 
-    def __init__(self, text: str) -> None:
+class Arff(File):
+    """Holds only the cells that the file spells out."""
+
+    def __init__(self, text: str, spelling: Spelling) -> None:
         source = tokenize(text)
         self._attributes = read_header(source)
-        self.names = [attribute.name for attribute in self._attributes]
-        width = len(self.names)
-        lines, weights = [], []
+        names = [attribute.name for attribute in self._attributes]
+        self._dense = CellStore(len(names))
+        lines, weights, is_sparse = array("q"), array("d"), array("b")
+        columns, lengths = array("i"), array("q")
         cells: list[str] = []
-        sparse_rows: dict[int, list[int]] = {}
-        for row, (line, tokens) in enumerate(source):
+        for line, tokens in source:
             lines.append(line)
             weights.append(_pop_weight(line, tokens))
-            if tokens[0] == "{":
-                sparse_rows[row] = _indices(line, tokens, width)
-                cells += tokens[2:-1:2]
-            elif len(tokens) == width:
-                cells += tokens
+            is_sparse.append(tokens[0] == "{")
+            if is_sparse[-1]:
+                columns.extend(indices := _indices(line, tokens, len(names)))
+                lengths.append(len(indices))
+                cells += map(sys.intern, tokens[2:-1:2])
+            elif len(tokens) == len(names):
+                self._dense.append(tokens)
             else:
-                raise wrong_width(line, len(tokens), self.names, "Quote a value that has spaces or commas.")
-        self.lines: Integers = np.array(lines, dtype=np.intp)
-        self.weights: Floats = np.array(weights, dtype=np.float64)
-        self._cells = np.fromiter(cells, object, len(cells))
-        # For each column, where its cells are in `_cells` and which rows they belong to.
-        self._entries: list[tuple[Integers, Integers]] = []
-        if sparse_rows:
-            by_row = [sparse_rows.get(row, range(width)) for row in range(len(lines))]
-            columns = np.fromiter(chain.from_iterable(by_row), np.intp)
-            rows = np.repeat(np.arange(len(lines)), [len(indices) for indices in by_row])
-            ends = np.bincount(columns, minlength=width).cumsum()
-            self._entries = [(at, rows[at]) for at in np.split(columns.argsort(kind="stable"), ends[:-1])]
+                raise wrong_width(line, len(tokens), names, "Quote a value that has spaces or commas.")
+        super().__init__(names, np.array(lines, dtype=np.intp), Typist(spelling))
+        self.weights = np.array(weights, dtype=np.float64)
+        full = sum(attribute.kind != "numeric" for attribute in self._attributes)
+        require_within(full * len(lines), MOST_CELLS, "cells that are not numeric", "Declare flags as numeric.")
 
-    def values(self, index: int, nominal: bool | None = None) -> Values:
-        """A column, of the declared type unless `nominal` imposes one."""
-        attribute = self._attribute(index)
-        if nominal is None:
-            if attribute.kind in ("nominal", "string"):
-                return self.labels(index)
-        elif nominal:
-            column = self._column(index)
-            return column.nominal(_texts(column), attribute.declared)
-        if not self._entries or attribute.kind in ("nominal", "string"):
-            return _numbers(self._column(index), attribute)
-        at, rows = self._entries[index]
-        numbers = _numbers(Column.of(attribute.name, self._cells[at], self.lines[rows]), attribute)
-        rows, numbers = rows[numbers != 0], numbers[numbers != 0]
-        matrix = csc_matrix((numbers, rows, np.array([0, len(rows)])), shape=(len(self.lines), 1))
-        # pandas-stubs omits this public constructor.
-        return pd.arrays.SparseArray.from_spmatrix(matrix)  # type: ignore[attr-defined, no-any-return]
+        # The sparse rows' cells, by column. Those of column j are from `_starts[j]` to `_starts[j + 1]`.
+        order = np.argsort(columns, kind="stable")
+        self._dense_rows = np.flatnonzero(np.logical_not(is_sparse))
+        self._sparse_rows = np.repeat(np.flatnonzero(is_sparse), np.array(lengths, dtype=np.intp))[order]
+        self._sparse_cells = np.fromiter(cells, object, len(cells))[order]
+        self._starts = np.append(0, np.bincount(np.array(columns, dtype=np.intc), minlength=len(names)).cumsum())
+        self._is_sparse = bool(lengths)
+
+    def values(self, index: int, kind: Kind | None, rows: Mask | None = None) -> Values:
+        own = self._kind(index)
+        values: Values
+        if (kind or own) == "nominal":
+            values = self._nominal(index, strict=kind is None)
+        elif kind not in (None, own):
+            column = self._words(index)
+            texts = [unquote(word) for word in column.words]
+            values = self.typist.values(column.place, [texts[code] for code in column.codes.tolist()], kind)
+        elif own == "date":
+            values = as_dates(self._dense_numbers(index))
+        elif self._is_sparse and self.typist.unmarked(np.zeros(1))[0] == 0:
+            return self._sparse_numbers(index, rows)
+        else:
+            values = self._dense_numbers(index)
+        return values if rows is None else values[rows]
 
     def labels(self, index: int) -> "pd.Categorical[str]":
-        """A column as classes."""
-        attribute, column = self._attribute(index), self._column(index)
-        if attribute.kind in ("nominal", "string"):
-            labels = column.nominal(texts := _texts(column), attribute.declared)
-            if attribute.kind == "nominal" and len(labels.categories) > len(attribute.declared):
-                word = next(
-                    word
-                    for word, text in zip(column.words, texts, strict=True)
-                    if text is not None and text not in attribute.declared
-                )
-                raise column.error(word, f"is not among the values declared on line {attribute.line}.")
-            return labels
-        codes, numbers = pd.factorize(_numbers(column, attribute) + 0.0, sort=True)
+        if self._kind(index) != "numeric":
+            return self._nominal(index, strict=True)
+        codes, numbers = pd.factorize(self._dense_numbers(index) + 0.0, sort=True)
         names = pd.Index([repr(number).removesuffix(".0") for number in numbers.tolist()], dtype=str)
-        labels = pd.Categorical.from_codes(codes, names)
-        refuse_measurements(attribute.name, labels)
-        return labels
+        return pd.Categorical.from_codes(codes, names)
 
-    def _attribute(self, index: int) -> Attribute:
+    def declares_categories(self, index: int) -> bool:
+        return self._attributes[index].kind == "nominal"
+
+    def _kind(self, index: int) -> Kind:
         attribute = self._attributes[index]
         if attribute.kind == "relational":
             raise SynthError(
                 f"line {attribute.line}, column {attribute.name!r}: relational attributes are not supported. "
-                "Flatten the column or remove it."
+                "Flatten the column, or name it with --ignore."
             )
-        return attribute
+        return _KINDS[attribute.kind]
 
-    def _column(self, index: int) -> Column:
-        attribute = self._attributes[index]
-        if not self._entries:
-            cells = self._cells[index :: len(self.names)]
-        else:
-            at, rows = self._entries[index]
-            cells = np.empty(len(self.lines), dtype=object)
-            cells.fill(_omitted(attribute))
-            cells[rows] = self._cells[at]
-        return Column.of(attribute.name, cells, self.lines)
+    def _spelt(self, index: int) -> tuple[Integers, list[str]]:
+        """The rows that spell the column out, rising, and their tokens."""
+        rows, cells = self._dense_rows, self._dense.column(index)
+        if not self._is_sparse:
+            return rows, cells
+        entries = slice(self._starts[index], self._starts[index + 1])
+        rows, cells = np.append(rows, self._sparse_rows[entries]), cells + self._sparse_cells[entries].tolist()
+        if not len(self._dense_rows):
+            return rows, cells
+        order = np.argsort(rows, kind="stable")
+        return rows[order], [cells[at] for at in order.tolist()]
+
+    def _words(self, index: int) -> Words:
+        rows, cells = self._spelt(index)
+        spelt = Words.of(self._place(index), cells)
+        if len(rows) == len(self.lines):
+            return spelt
+        codes = np.full(len(self.lines), len(spelt.words))
+        codes[rows] = spelt.codes
+        return Words(spelt.place, [*spelt.words, _omitted(self._attributes[index])], codes)
+
+    def _nominal(self, index: int, *, strict: bool) -> "pd.Categorical[str]":
+        """With `strict`, a value that a nominal attribute does not declare is an error."""
+        attribute, column, markers = self._attributes[index], self._words(index), self.typist.markers
+        texts = [None if word == "?" or unquote(word) in markers else unquote(word) for word in column.words]
+        if strict and attribute.kind == "nominal" and (undeclared := set(texts) - {None, *attribute.declared}):
+            code = next(code for code, text in enumerate(texts) if text in undeclared)
+            word = Words(column.place, [text or "" for text in texts], column.codes)
+            raise word.error(code, f"is not among the values declared on line {attribute.line}.")
+        return column.nominal(texts, [text for text in attribute.declared if text not in markers])
+
+    def _entries(self, index: int) -> tuple[Integers, Floats]:
+        attribute, (rows, cells) = self._attributes[index], self._spelt(index)
+        if attribute.kind == "date" or (numbers := plain_numbers(cells, {"?": "nan"})) is None:
+            column = Words.of(Place(attribute.name, self.lines[rows]), cells)
+            numbers = column.numeric([self._number(column, code, attribute) for code in range(len(column.words))])
+        return rows, numbers
+
+    def _number(self, column: Words, code: int, attribute: Attribute) -> float:
+        text = unquote(column.words[code])
+        if column.words[code] == "?" or text in self.typist.markers:
+            return math.nan
+        if attribute.kind == "date":
+            if (time := read_declared_date(text, attribute.date_format)) is not None:
+                return time
+            raise column.error(code, f"is not a date of the form {attribute.date_format}. Write ? for a missing value.")
+        try:
+            return float(text.replace("_", " "))  # to float(), 1_2 is twelve
+        except ValueError:
+            raise column.error(code, "is not a number. Write ? for a missing value, or use --missing.") from None
+
+    def _dense_numbers(self, index: int) -> Floats:
+        rows, entries = self._entries(index)
+        numbers = np.zeros(len(self.lines))
+        numbers[rows] = entries
+        return numbers if self._attributes[index].kind == "date" else self.typist.unmarked(numbers)
+
+    def _sparse_numbers(self, index: int, chosen: Mask | None) -> pd.arrays.SparseArray:
+        rows, numbers = self._entries(index)
+        rows, numbers = rows[numbers != 0], self.typist.unmarked(numbers[numbers != 0])
+        n_rows = len(self.lines)
+        if chosen is not None:
+            left_out = np.flatnonzero(~chosen)
+            rows, numbers, n_rows = rows[chosen[rows]], numbers[chosen[rows]], n_rows - len(left_out)
+            rows = rows - np.searchsorted(left_out, rows)
+        matrix = csc_matrix((numbers, rows, np.array([0, len(rows)])), shape=(n_rows, 1))
+        # pandas-stubs omits this public constructor.
+        return pd.arrays.SparseArray.from_spmatrix(matrix)  # type: ignore[attr-defined, no-any-return]
 
 
 def _pop_weight(line: int, tokens: list[str]) -> float:
@@ -117,21 +178,22 @@ def _pop_weight(line: int, tokens: list[str]) -> float:
         return 1.0
     word = tokens[-2]
     del tokens[-3:]
-    weight = plain_numbers([word])
-    if weight is None or not 0 <= weight[0] < math.inf:
+    weight = plain_numbers([word], {})
+    if weight is None or not weight[0] >= 0:
         raise SynthError(f"line {line}: the row's weight {word!r} is not a number of 0 or more.")
     return float(weight[0])
 
 
 def _indices(line: int, tokens: list[str], width: int) -> list[int]:
     words = tokens[1:-1:2]
-    if tokens[-1] != "}" or len(tokens) % 2 or not all(map(str.isdecimal, words)):
+    are_indices = all(map(str.isdecimal, words)) and max(map(len, words), default=0) < 20
+    if tokens[-1] != "}" or len(tokens) % 2 or not are_indices:
         raise SynthError(f"line {line}: a sparse row must have the form {{index value, index value}}.")
     indices = list(map(int, words))
     if max(indices, default=0) >= width:
         raise SynthError(f"line {line}: there is no column {max(indices)}. They run from 0 to {width - 1}.")
     if len(set(indices)) < len(indices):
-        raise SynthError(f"line {line}: column {max(indices, key=indices.count)} is given twice.")
+        raise SynthError(f"line {line}: column {np.bincount(indices).argmax()} is given twice.")
     return indices
 
 
@@ -140,27 +202,3 @@ def _omitted(attribute: Attribute) -> str:
     if attribute.declared:
         return "'" + attribute.declared[0].replace("\\", "\\\\") + "'"
     return {"numeric": "0", "string": "''"}.get(attribute.kind, "?")
-
-
-def _texts(column: Column) -> list[str | None]:
-    return [None if word == "?" else unquote(word) for word in column.words]
-
-
-def _numbers(column: Column, attribute: Attribute) -> Floats:
-    if attribute.kind != "date" and (numbers := plain_numbers(column.words)) is not None:
-        return column.numeric(numbers)
-    return column.numeric([_number(column, word, attribute) for word in column.words])
-
-
-def _number(column: Column, word: str, attribute: Attribute) -> float:
-    if word == "?":
-        return math.nan
-    try:
-        if attribute.kind == "date":
-            return milliseconds(unquote(word), attribute.date_format)
-        if "_" not in word:
-            return float(unquote(word))
-    except ValueError:
-        pass
-    expected = f"a date of the form {attribute.date_format}" if attribute.kind == "date" else "a number"
-    raise column.error(word, f"is not {expected}. Write ? for a missing value.")

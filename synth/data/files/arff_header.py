@@ -7,12 +7,14 @@ from typing import Literal, TypeAlias
 
 from attrs import frozen
 
+from synth.data.files.text import lines_of
+from synth.data.limits import MOST_COLUMNS, require_within
 from synth.errors import SynthError
 
-Kind: TypeAlias = Literal["numeric", "nominal", "string", "date", "relational"]
+Type: TypeAlias = Literal["numeric", "nominal", "string", "date", "relational"]
 Lines: TypeAlias = Iterator[tuple[int, list[str]]]
 
-_KINDS: dict[str, Kind] = {
+_TYPES: dict[str, Type] = {
     "numeric": "numeric",
     "real": "numeric",
     "integer": "numeric",
@@ -35,7 +37,7 @@ _CONTROLS = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
 @frozen
 class Attribute:
     name: str
-    kind: Kind
+    kind: Type
     line: int
     declared: tuple[str, ...] = ()
     date_format: str = ""
@@ -43,9 +45,9 @@ class Attribute:
 
 def tokenize(text: str) -> Lines:
     """Each line that has tokens, with its number. Tokens keep their quotes, since `'?'` is not `?`."""
-    for number, line in enumerate(text.split("\n"), 1):
-        if line.isascii() and not any(mark in line for mark in "'\"%{}"):
-            tokens = line.replace(",", " ").split()
+    for number, line in enumerate(lines_of(text), 1):
+        if line.isascii() and not any(mark in line for mark in "'\"%"):
+            tokens = line.replace(",", " ").replace("{", " { ").replace("}", " } ").split()
         else:
             tokens = _TOKEN.findall(line)
             if tokens and tokens[-1].startswith("%"):
@@ -74,6 +76,7 @@ def read_header(lines: Lines) -> list[Attribute]:
                 pass
             case "@attribute":
                 attributes.append(_attribute(line, rest))
+                require_within(len(attributes), MOST_COLUMNS, "columns")
                 if attributes[-1].kind == "relational":
                     next((None for _, nested in lines if nested[0].lower() == "@end"), None)
             case "@data" if rest:
@@ -92,7 +95,7 @@ def _attribute(line: int, tokens: list[str]) -> Attribute:
     name, rest = unquote(tokens[0]), tokens[2:]
     place = f"line {line}, column {name!r}"
     # A range, as in `integer [1,10]`, says nothing about the cells.
-    kind = _KINDS.get(tokens[1].lower().partition("[")[0])
+    kind = _TYPES.get(tokens[1].lower().partition("[")[0])
     if kind is None:
         raise SynthError(
             f"{place}: unknown type {tokens[1]!r}. Use numeric, string, date or {{a, b}}, "

@@ -1,6 +1,6 @@
-"""A column as the file spells it, before it has a type."""
+"""Columns as a file spells them, before they have a type."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any, Self, TypeAlias
 
@@ -13,42 +13,78 @@ from synth.errors import SynthError
 
 Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.intp]
-Texts: TypeAlias = NDArray[np.object_]
-Values: TypeAlias = "Floats | pd.Categorical[str] | pd.arrays.SparseArray"
+Mask: TypeAlias = NDArray[np.bool_]
+Values: TypeAlias = "Floats | NDArray[np.datetime64] | pd.Categorical[str] | pd.arrays.SparseArray"
+
+_BLOCK_CELLS, _BLOCK_ROWS = 2**16, 32
+
+
+class CellStore:
+    """Takes rows and gives columns. A string object for each cell would take ten times the file's size, so a
+    block of rows is kept as one string for each column, joined by NUL, which no cell holds."""
+
+    def __init__(self, width: int) -> None:
+        self._pieces: list[list[str]] = [[] for _ in range(width)]
+        self._block: list[str] = []
+        self._full = max(_BLOCK_CELLS, _BLOCK_ROWS * width)
+
+    def append(self, row: list[str]) -> None:
+        self._block += row
+        if len(self._block) >= self._full:
+            for index, pieces in enumerate(self._pieces):
+                pieces.append("\0".join(self._block[index :: len(self._pieces)]))
+            self._block = []
+
+    def column(self, index: int) -> list[str]:
+        cells = "\0".join(pieces).split("\0") if (pieces := self._pieces[index]) else []
+        cells += self._block[index :: len(self._pieces)]
+        return cells
 
 
 @frozen(eq=False)
-class Column:
-    """Cell `i` is `words[codes[i]]`, on line `lines[i]`. So each distinct word is interpreted once."""
+class Place:
+    """Where a column's cells are: cell `i` is on the line, or in the row, `lines[i]`."""
 
     name: str
+    lines: Integers
+    unit: str = "line"
+
+    def error(self, row: int, word: str, problem: str) -> SynthError:
+        shown = word if len(word) <= 60 else word[:60] + "..."
+        return SynthError(f"{self.unit} {self.lines[row]}, column {self.name!r}: {shown!r} {problem}")
+
+
+@frozen(eq=False)
+class Words:
+    """Cell `i` of a column is `words[codes[i]]`. So each distinct word is interpreted once."""
+
+    place: Place
     words: list[str]
     codes: Integers
-    lines: Integers
 
     @classmethod
-    def of(cls, name: str, cells: Texts, lines: Integers) -> Self:
-        codes, words = pd.factorize(cells)
-        return cls(name, words.tolist(), codes, lines)
+    def of(cls, place: Place, cells: Sequence[str]) -> Self:
+        codes, words = pd.factorize(np.fromiter(cells, object, len(cells)))
+        return cls(place, words.tolist(), codes)
 
-    def error(self, word: str, problem: str) -> SynthError:
-        """An error at the first cell that holds the word."""
-        line = self.lines[np.argmax(self.codes == self.words.index(word))]
-        shown = word if len(word) <= 60 else word[:60] + "..."
-        return SynthError(f"line {line}, column {self.name!r}: {shown!r} {problem}")
+    def error(self, code: int, problem: str) -> SynthError:
+        """An error at the first cell that holds a word."""
+        return self.place.error(int(np.argmax(self.codes == code)), self.words[code], problem)
 
-    def numeric(self, numbers: Floats | Sequence[float]) -> Floats:
+    def numeric(self, numbers: Sequence[float | None]) -> Floats:
         """The cells, given the number that each word stands for."""
-        if (infinite := np.isinf(numbers)).any():
-            raise self.error(self.words[infinite.argmax()], "is infinite. Write ? for a missing value.")
-        return np.asarray(numbers, dtype=np.float64)[self.codes]
+        known = np.array(numbers, dtype=np.float64)
+        if (infinite := np.isinf(known)).any():
+            raise self.error(int(infinite.argmax()), "is infinite. Correct it, or name it with --missing.")
+        return known[self.codes]
 
     def nominal(self, texts: Sequence[str | None], declared: Sequence[str] = ()) -> "pd.Categorical[str]":
         """The cells, given each word's text or None. Undeclared categories come last, sorted."""
         categories = (*declared, *sorted({text for text in texts if text is not None}.difference(declared)))
         positions: dict[str | None, int] = {text: code for code, text in enumerate(categories)}
         codes = np.array([positions.get(text, -1) for text in texts], dtype=np.intp)
-        return pd.Categorical.from_codes(codes[self.codes], dtype=_dtype(categories))
+        dtype = _dtype(categories) if len(categories) < 100 else _dtype.__wrapped__(categories)
+        return pd.Categorical.from_codes(codes[self.codes], dtype=dtype)
 
 
 @lru_cache(maxsize=8)
@@ -57,24 +93,20 @@ def _dtype(categories: tuple[str, ...]) -> "pd.CategoricalDtype[Any]":
     return pd.CategoricalDtype(pd.Index(categories, dtype=str))
 
 
-def plain_numbers(words: Sequence[str]) -> Floats | None:
-    """The words as numbers, or None unless all are in a programmer's notation."""
-    try:
-        numbers = np.fromiter(map(float, words), np.float64, len(words))
-    except ValueError:
-        return None
-    # To float(), the code 1_2 is twelve.
-    return None if "_" in "".join(words) else numbers
+def plain_numbers(cells: Sequence[str], respelt: Mapping[str, str]) -> Floats | None:
+    """The cells as numbers, or None unless all are finite and in a programmer's notation, once `respelt`."""
+    for texts in (cells, map(respelt.get, cells, cells)):
+        try:
+            numbers = np.fromiter(map(float, texts), np.float64, len(cells))
+        except ValueError:
+            continue
+        # To float(), the code 1_2 is twelve.
+        return None if np.isinf(numbers).any() or "_" in "".join(cells) else numbers
+    return None
 
 
-def refuse_measurements(name: str, labels: "pd.Categorical[str]") -> None:
-    """Refuse a target of numbers that seldom repeat."""
-    distinct, rows = len(labels.categories), int((labels.codes >= 0).sum())
-    if distinct > max(3, 0.8 * rows) or distinct > max(20, 0.5 * rows):
-        raise SynthError(
-            f"the target {name!r} has {distinct} different numbers in {rows} rows, so it is a measurement "
-            "or an identifier. Classification needs a few classes: name another target."
-        )
+def as_dates(milliseconds: Floats) -> NDArray[np.datetime64]:
+    return milliseconds.astype("M8[ms]")  # NaN becomes NaT
 
 
 def wrong_width(line: int, found: int, names: Sequence[str], advice: str) -> SynthError:

@@ -1,113 +1,259 @@
-"""A file to the DataFrames that training and prediction need."""
+"""A file to the DataFrames that training, testing and prediction need."""
 
+import codecs
 import os
-import re
-import warnings
-from collections import Counter
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Literal, overload
+from typing import Literal, TypedDict, Unpack, overload
 
+import attrs
 import numpy as np
 import pandas as pd
 
-from synth.data.files.arff import Arff
-from synth.data.files.columns import Floats
-from synth.data.files.delimited import Delimited
-from synth.data.files.text import read_text
-from synth.errors import SynthError, SynthWarning, suggest
+from synth.data.files.columns import Floats, Mask
+from synth.data.files.file import File
+from synth.data.files.grid import Grid
+from synth.data.files.notation import is_number, without_unit
+from synth.data.files.opening import Names, naming, open_file, warn
+from synth.data.files.text import tidy
+from synth.data.frames import attach_spelling
+from synth.data.limits import MOST_CLASSES, require_within
+from synth.data.schema import Kind, Spelling
+from synth.errors import SynthError, suggest
 
-_ARFF_START = re.compile(r"(?:\s|%.*)*+@relation\b", re.IGNORECASE)
+
+@attrs.frozen(eq=False)
+class Labelled:
+    """The rows of a file that have a label."""
+
+    features: pd.DataFrame
+    labels: "pd.Series[str]"
+    weights: Floats
+    roles: Mapping[str, str]
+    """For each column that was asked for, the name that the file gives it."""
+    form: str
+    """The file's format, in words."""
+    dropped: list[str]
+    """A phrase for each part of the file that was left out."""
+
+
+class _Corrections(TypedDict, total=False):
+    ignore: str | Iterable[str]
+    nominal: str | Iterable[str]
+    missing: str | float | Iterable[str | float]
+    encoding: str | None
 
 
 @overload
 def read_table(
-    path: str | os.PathLike[str], target: str | None = None, *, return_weights: Literal[False] = False
+    path: str | os.PathLike[str],
+    target: str | None = None,
+    *,
+    return_weights: Literal[False] = False,
+    **corrections: Unpack[_Corrections],
 ) -> "tuple[pd.DataFrame, pd.Series[str]]": ...
 @overload
 def read_table(
-    path: str | os.PathLike[str], target: str | None = None, *, return_weights: Literal[True]
+    path: str | os.PathLike[str],
+    target: str | None = None,
+    *,
+    return_weights: Literal[True],
+    **corrections: Unpack[_Corrections],
 ) -> "tuple[pd.DataFrame, pd.Series[str], Floats]": ...
-@overload
 def read_table(
-    path: str | os.PathLike[str], target: str | None = None, *, return_weights: bool
-) -> "tuple[pd.DataFrame, pd.Series[str]] | tuple[pd.DataFrame, pd.Series[str], Floats]": ...
-def read_table(
-    path: str | os.PathLike[str], target: str | None = None, *, return_weights: bool = False
+    path: str | os.PathLike[str],
+    target: str | None = None,
+    *,
+    ignore: str | Iterable[str] = (),
+    nominal: str | Iterable[str] = (),
+    missing: str | float | Iterable[str | float] = (),
+    encoding: str | None = None,
+    return_weights: bool = False,
 ) -> "tuple[pd.DataFrame, pd.Series[str]] | tuple[pd.DataFrame, pd.Series[str], Floats]":
-    """Read an ARFF, CSV or TSV file, gzipped or not, as `(X, y)` or `(X, y, weights)`.
+    """Read an ARFF, CSV, TSV, Excel or Parquet file as `(X, y)` or `(X, y, weights)`.
 
-    `target` names the column of labels, which is the last by default. Numeric columns are float64 with
-    NaN for missing values, and sparse if the file is. Nominal columns and `y` are categoricals of text.
-    A row weighs 1 unless an ARFF file says otherwise. Rows without a label are left out, with a warning.
+    Numeric columns are float64 with NaN for missing values, and sparse if the file is. Dates are datetime64, in
+    UTC. Nominal columns and `y` are categoricals of text. Rows without a label are left out, with a warning.
     A file that cannot be read raises a ValueError that names the cause and its place.
+
+    Parameters
+    ----------
+    target : str or None
+        The column of labels. By default it is the last that is not ignored.
+    ignore : str or list of str
+        Columns to leave out.
+    nominal : str or list of str
+        Columns to read as categories, whatever they look like.
+    missing : str, number or list
+        What marks a missing value in any column, besides the usual markers.
+    encoding : str or None
+        For text that is not in UTF-8, UTF-16 or Windows-1252.
+    return_weights : bool
+        A row weighs 1 unless an ARFF file says otherwise.
     """
-    with _naming(path):
-        file = _open(Path(path), keep_gaps=False)
-        if isinstance(file, Delimited):
+    table = read_labelled(
+        path, target, ignore=_texts(ignore), nominal=_texts(nominal), missing=_texts(missing), encoding=encoding
+    )
+    return (table.features, table.labels, table.weights) if return_weights else (table.features, table.labels)
+
+
+def _texts(given: str | float | Iterable[str | float] | None) -> list[str]:
+    if given is None:
+        return []
+    return list(map(str, given if isinstance(given, Iterable) and not isinstance(given, str) else [given]))
+
+
+def read_labelled(
+    path: str | os.PathLike[str],
+    target: str | None,
+    *,
+    ignore: Iterable[str] = (),
+    nominal: Iterable[str] = (),
+    missing: Iterable[str] = (),
+    encoding: str | None = None,
+    roles: Mapping[str, tuple[str, Kind | None]] | None = None,
+) -> Labelled:
+    """Read a file to learn from. `roles` gives, for an option, the column that it names and the type it needs."""
+    with naming(path):
+        file, form = open_file(Path(path), _with_markers(Spelling(), missing), encoding, keep_gaps=False)
+        if isinstance(file, Grid):
             file.require_header()
-        positions = _positions(file.names, file.names)
-        target = file.names[-1] if target is None else target
-        if target not in positions:
-            raise SynthError(f"there is no column {target!r} to be the target. {suggest(target, file.names)}")
+        names = Names(file.names)
+        ignored, categorical = names.listed(ignore, "to ignore"), names.listed(nominal, "to read as nominal")
+        kinds: dict[int, Kind | None] = {
+            at: "nominal" if at in categorical else None for at in range(len(file.names)) if at not in ignored
+        }
+        if not kinds:
+            raise SynthError("there is no column to read.")
+        at_target = max(kinds) if target is None else names.the_one_called(target, "to be the target")
+        target = file.names[at_target]
+        if at_target in ignored:
+            raise SynthError(f"--ignore names {target!r}, which is the target.")
+        for at in kinds:
+            names.the_one_called(file.names[at], "")
+        found = {}
+        for option, (name, kind) in (roles or {}).items():
+            if not names.all_called(name):
+                raise SynthError(f"{option} names no column: {name!r}. {suggest(name, file.names)}")
+            if (at := names.the_one_called(name, "")) == at_target:
+                raise SynthError(f"{option} names {name!r}, which is the target. Name another with --target.")
+            kinds[at], found[option] = kind, file.names[at]
+        del kinds[at_target]
         if not len(file.lines):
             raise SynthError("there are no rows below the header.")
-        if len(positions) == 1:
+        if len(file.names) == 1:
             raise SynthError(f"{target!r} is the only column. Separate columns by commas, semicolons, tabs or bars.")
-        labels = file.labels(positions.pop(target))
-        X = pd.DataFrame({name: file.values(index) for name, index in positions.items()}, copy=False)
-        labelled = labels.codes >= 0
-        classes = labels.categories[np.unique(labels.codes[labelled])]
-        if len(classes) < 2:
-            found = f"only one class, {classes[0]!r}" if len(classes) else "no labels"
-            raise SynthError(f"the target {target!r} has {found}. Classification needs two classes or more.")
-    if len(left_out := file.lines[~labelled]):
-        warnings.warn(
-            f"{os.fspath(path)}: left out {len(left_out)} of {len(labelled)} rows without a label in "
-            f"{target!r}, the first on line {left_out[0]}.",
-            SynthWarning,
-            stacklevel=2,
-        )
-        X = X[labelled].reset_index(drop=True)
-    y = pd.Series(labels[labelled], name=target)
-    return (X, y, file.weights[labelled]) if return_weights else (X, y)
+        if len(kinds) <= len(set(found.values())):
+            raise SynthError("no column is left to learn from.")
+
+        labels, rows, dropped = _labelled_rows(path, file, at_target)
+        features = _frame(file, {file.names[at]: (at, kind) for at, kind in kinds.items()}, rows)
+        _check_classes(target, labels, any_number=at_target in categorical or file.declares_categories(at_target))
+    spelling = attrs.evolve(file.typist.spelling, encoding=encoding and _codec(encoding))
+    attach_spelling(features, spelling)
+    dropped += [f"column {file.names[at]!r}" for at in sorted(ignored) if at not in kinds]
+    weights = file.weights if rows is None else file.weights[rows]
+    return Labelled(features, pd.Series(labels, name=target), weights, found, form, dropped)
 
 
-def read_columns(path: str | os.PathLike[str], nominal: Mapping[str, bool]) -> pd.DataFrame:
-    """Read every row of the named columns, in the mapping's order, as categoricals (True) or numbers."""
-    with _naming(path):
-        file = _open(Path(path), keep_gaps=True)
-        positions = _positions(file.names, list(nominal))
-        if absent := [name for name in nominal if name not in positions]:
-            more = f" (and {len(absent) - 1} more)" if len(absent) > 1 else ""
-            unused = [name for name in file.names if name not in nominal]
-            hint = f" {suggest(absent[0], unused)}" if unused else ""
-            raise SynthError(f"the model needs the column {absent[0]!r}{more}, which is absent.{hint}")
-        columns = {name: file.values(positions[name], bool(kind)) for name, kind in nominal.items()}
-    return pd.DataFrame(columns, index=pd.RangeIndex(len(file.lines)), copy=False)
+def read_columns(
+    path: str | os.PathLike[str],
+    kinds: Mapping[str, Kind],
+    spelling: Spelling | None = None,
+    *,
+    missing: Iterable[str] = (),
+    encoding: str | None = None,
+) -> pd.DataFrame:
+    """Every row of the named columns, in the mapping's order and of its types. `spelling` is the training file's."""
+    with naming(path):
+        file, _ = open_file(Path(path), _with_markers(spelling or Spelling(), missing), encoding, keep_gaps=True)
+        frame = _frame(file, _find(file, kinds), None)
+    if isinstance(file, Grid) and file.gaps:
+        where = f"{len(file.gaps):,}, the first on {file.unit} {file.gaps[0]}"
+        warn(path, f"empty rows ({where}) get a prediction too, so that the rows stay in line.")
+    return frame
 
 
-@contextmanager
-def _naming(path: str | os.PathLike[str]) -> Iterator[None]:
+def read_like(
+    path: str | os.PathLike[str], target: str, kinds: Mapping[str, Kind], spelling: Spelling, encoding: str | None
+) -> Labelled:
+    """Read a file to test on, with the training file's types and spelling."""
+    with naming(path):
+        file, form = open_file(Path(path), spelling, encoding, keep_gaps=False)
+        columns = _find(file, {**kinds, target: "nominal"})
+        labels, rows, dropped = _labelled_rows(path, file, columns.pop(target)[0])
+        if not len(labels):
+            raise SynthError(f"no row has a label in {target!r}.")
+        weights = file.weights if rows is None else file.weights[rows]
+        return Labelled(_frame(file, columns, rows), pd.Series(labels, name=target), weights, {}, form, dropped)
+
+
+def _with_markers(spelling: Spelling, missing: Iterable[str]) -> Spelling:
+    markers = (*spelling.missing, *(tidy(marker).strip() for marker in missing))
+    return attrs.evolve(spelling, missing=tuple(dict.fromkeys(markers)))
+
+
+def _codec(encoding: str) -> str | None:
     try:
-        yield
-    except SynthError as error:
-        raise SynthError(f"{os.fspath(path)}: {error}") from None
+        return codecs.lookup(encoding).name
+    except LookupError:  # the file was not text, so the name was not used
+        return None
 
 
-def _open(path: Path, *, keep_gaps: bool) -> Arff | Delimited:
-    text = read_text(path)
-    if path.name.lower().endswith((".arff", ".arff.gz")) or _ARFF_START.match(text):
-        return Arff(text)
-    return Delimited(text, keep_gaps=keep_gaps)
+def _find(file: File, kinds: Mapping[str, Kind]) -> dict[str, tuple[int, Kind | None]]:
+    names = Names(file.names)
+    # A column that is there under its own name does not also stand for one that differs from it in case.
+    found = {
+        name: [at for at in names.all_called(name) if file.names[at] == name or file.names[at] not in kinds]
+        for name in kinds
+    }
+    if absent := [name for name in kinds if not found[name]]:
+        more = f" (and {len(absent) - 1} more)" if len(absent) > 1 else ""
+        unused = [name for name in file.names if name not in kinds]
+        hint = f" {suggest(absent[0], unused)}" if unused else ""
+        raise SynthError(f"the model needs the column {absent[0]!r}{more}, which is absent.{hint}")
+    return {name: (names.the_one_called(name, ""), kind) for name, kind in kinds.items()}
 
 
-def _positions(names: list[str], wanted: list[str]) -> dict[str, int]:
-    """Where each name is. A wanted one must occur only once."""
-    counts = Counter(names)
-    for name in wanted:
-        if counts[name] > 1:
-            places = " and ".join(str(at) for at, other in enumerate(names, 1) if other == name)
-            raise SynthError(f"columns {places} have the same name, {name!r}. Give each its own.")
-    return {name: at for at, name in enumerate(names)}
+def _frame(file: File, columns: Mapping[str, tuple[int, Kind | None]], rows: Mask | None) -> pd.DataFrame:
+    values = {name: file.values(at, kind, rows) for name, (at, kind) in columns.items()}
+    return pd.DataFrame(values, index=pd.RangeIndex(len(file.lines) if rows is None else int(rows.sum())), copy=False)
+
+
+def _labelled_rows(
+    path: str | os.PathLike[str], file: File, index: int
+) -> "tuple[pd.Categorical[str], Mask | None, list[str]]":
+    """The labels, which rows have one unless all do, and what is left out."""
+    labels, dropped = file.labels(index), list(file.skipped)
+    kept = labels.codes >= 0
+    unlabelled = file.lines[~kept]
+    if isinstance(file, Grid) and file.ends_in_totals():
+        kept[-1], unlabelled = False, unlabelled[unlabelled < file.lines[-1]]
+        dropped.append(f"the totals on {file.unit} {file.lines[-1]}")
+        warn(path, f"left out {dropped[-1]}.")
+    if len(unlabelled) and kept.any():
+        dropped.append(f"rows without a label ({len(unlabelled):,})")
+        where = f"in {file.names[index]!r}, the first on {file.unit} {unlabelled[0]}"
+        warn(path, f"left out {len(unlabelled):,} of {len(kept):,} rows without a label {where}.")
+    if kept.all():
+        return labels, None, dropped
+    labels = labels[kept]
+    return labels if file.declares_categories(index) else labels.remove_unused_categories(), kept, dropped
+
+
+def _check_classes(target: str, labels: "pd.Categorical[str]", *, any_number: bool) -> None:
+    """Without `any_number`, labels that seldom repeat are taken for a mistake."""
+    classes = labels.categories[np.unique(labels.codes)].tolist()
+    if len(classes) < 2:
+        found = f"only one class, {classes[0]!r}" if classes else "no labels"
+        raise SynthError(f"the target {target!r} has {found}. Classification needs two classes or more.")
+    count, rows = len(classes), len(labels)
+    if not any_number and count > 3:
+        numeric = all(map(is_number, without_unit(classes[:1000])[0]))
+        if count > max(20, 0.8 * rows) or (numeric and (count > 0.8 * rows or count > max(20, 0.5 * rows))):
+            what, cause = ("numbers", "a measurement") if numeric else ("values", "free text")
+            raise SynthError(
+                f"the target {target!r} has {count:,} different {what} in {rows:,} rows, so it is {cause} or an "
+                "identifier. Name another with --target, or name it with --nominal if these are classes."
+            )
+    require_within(count, MOST_CLASSES, f"classes in the target {target!r}", "Name another with --target.")
