@@ -4,22 +4,33 @@ from typing import Annotated
 import typer
 
 from synth.cli.options import Seed, Target, Weights, refuse_overwriting
+from synth.cli.reading import Encoding, Ignore, Missing, Nominal, Reading
 
 
 def fit(
     algorithm: Annotated[str, typer.Argument(help="A classic's name, such as j48, or a sentence.")],
-    data: Annotated[Path, typer.Argument(help="An ARFF or CSV file, gzipped or not.")],
+    data: Annotated[Path, typer.Argument(help="An ARFF, CSV, Excel or Parquet file.")],
     out: Annotated[Path, typer.Option(metavar="MODEL.json", help="Where to save the model.")],
     target: Target = None,
     weights: Weights = None,
+    ignore: Ignore = None,
+    nominal: Nominal = None,
+    missing: Missing = None,
+    encoding: Encoding = None,
     seed: Seed = 0,
 ) -> None:
     """Fit one algorithm, save the model and print it."""
     from synth import Learner, save_model
     from synth.cli.sources import read_training
+    from synth.contract import Algorithm
+    from synth.language.compiling import compile_sentence
 
     refuse_overwriting(out, data)
-    features, labels, row_weights, _ = read_training(data, target, weights)
+    compile_sentence(algorithm, Algorithm)  # a slip here should not wait for a large file
+    reading = Reading(
+        target=target, weights=weights, ignore=ignore, nominal=nominal, missing=missing, encoding=encoding
+    )
+    features, labels, row_weights, _ = read_training(data, reading)
     learner = Learner(algorithm, random_state=seed).fit(features, labels, row_weights)
     save_model(learner, out)
     print(learner.describe())

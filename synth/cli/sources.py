@@ -1,6 +1,7 @@
 """The data that a command names, with its columns of weights and groups set apart."""
 
-import warnings
+import sys
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -8,9 +9,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from synth.data.files import read_columns, read_table
-from synth.data.frames import infer_columns
-from synth.errors import SynthError, SynthWarning, suggest
+from synth.cli.reading import Reading
+from synth.cli.understanding import describe, suspicions
+from synth.data.files.opening import naming, warn
+from synth.data.files.tables import Labelled, read_columns, read_labelled, read_like
+from synth.data.frames import infer_columns, places_among, spelling_of
+from synth.data.schema import Kind, Schema
+from synth.errors import SynthError
 
 
 class Source(NamedTuple):
@@ -20,49 +25,65 @@ class Source(NamedTuple):
     groups: "pd.Series[Any] | None"
 
 
-def read_training(path: Path, target: str | None, weights: str | None, groups: str | None = None) -> Source:
-    return _set_apart(path, *read_table(path, target, return_weights=True), weights, groups)
+def read_training(path: Path, reading: Reading) -> Source:
+    """Read a file to learn from, and say on stderr what was understood."""
+    table = read_labelled(
+        path,
+        reading.target,
+        ignore=reading.ignore,
+        nominal=reading.nominal,
+        missing=reading.missing,
+        encoding=reading.encoding,
+        roles={option: (name, "nominal" if option == "--groups" else None) for option, name in _roles(reading).items()},
+    )
+    source = _set_apart(path, table, table.roles)
+    print(describe(path, table, source.features), file=sys.stderr)
+    for suspicion in suspicions(source.features, source.labels):
+        warn(path, suspicion)
+    return source
 
 
-def read_test(path: Path, training: Source, weights: str | None, groups: str | None) -> Source:
-    """Read with the training data's types, by name."""
-    target = str(training.labels.name)
-    nominal = {column.name: column.categories is not None for column in infer_columns(training.features)}
-    roles = {name: kind for name, kind in ((target, True), (groups, True), (weights, False)) if name is not None}
-    frame = read_columns(path, nominal | roles)
-    labelled = frame[frame[target].notna()]
-    if labelled.empty:
-        raise SynthError(f"{path}: no row has a label in {target!r}.")
-    if len(labelled) < len(frame):
-        message = f"{path}: rows without a label are left out ({len(frame) - len(labelled)})."
-        warnings.warn(message, SynthWarning, stacklevel=1)
-    if unknown := sorted(set(labelled[target]) - set(training.labels)):
-        message = f"{path}: labels that the training data lacks count as errors: {', '.join(map(repr, unknown[:5]))}."
-        warnings.warn(message, SynthWarning, stacklevel=1)
-    return _set_apart(path, labelled.drop(columns=target), labelled[target], np.ones(len(labelled)), weights, groups)
+def read_test(path: Path, training: Source, reading: Reading) -> Source:
+    """Read a file to test on, by name and with the training data's types."""
+    roles = _roles(reading)
+    kinds: dict[str, Kind] = {column.name: column.kind for column in infer_columns(training.features)}
+    kinds |= {name: "nominal" if option == "--groups" else "numeric" for option, name in roles.items()}
+    table = read_like(path, str(training.labels.name), kinds, spelling_of(training.features), reading.encoding)
+    source = _set_apart(path, table, roles)
+
+    classes, found = training.labels.unique().tolist(), source.labels.unique().tolist()
+    places = dict(zip(found, places_among(classes, found), strict=True))
+    if unknown := sorted(label for label, place in places.items() if place is None):
+        warn(path, f"labels that the training data lacks count as errors: {', '.join(map(repr, unknown[:5]))}.")
+    respelt = {label: label if place is None else classes[place] for label, place in places.items()}
+    return source._replace(labels=source.labels.astype(object).map(respelt))
 
 
-def _set_apart(
-    path: Path,
-    features: pd.DataFrame,
-    labels: "pd.Series[Any]",
-    row_weights: NDArray[np.float64],
-    weights: str | None,
-    groups: str | None,
-) -> Source:
-    roles = {option: name for option, name in (("--weights", weights), ("--groups", groups)) if name is not None}
-    for option, name in roles.items():
-        if name == labels.name:
-            raise SynthError(f"{path}: {option} names {name!r}, which is the target. Name another with --target.")
-        if name not in features:
-            raise SynthError(f"{path}: {option} names no column: {name!r}. {suggest(name, features.columns)}")
-        if gaps := int(np.sum(features[name].isna().to_numpy())):
-            raise SynthError(f"{path}: the {option} column {name!r} lacks a value in {gaps} of its rows.")
-    if weights is not None:
-        if features[weights].dtype.kind != "f" or features[weights].min() < 0:
-            raise SynthError(f"{path}: the --weights column {weights!r} must hold numbers that are not negative.")
-        row_weights = row_weights * features[weights].to_numpy()
-    rest = features.drop(columns=list(roles.values())) if roles else features
-    if rest.columns.empty:
-        raise SynthError(f"{path}: no column is left to learn from.")
-    return Source(rest, labels, row_weights, None if groups is None else features[groups])
+def read_to_predict(path: Path, schema: Schema, reading: Reading) -> pd.DataFrame:
+    """Every row of a file, as a model with this schema takes it. Only `missing` and `encoding` apply."""
+    kinds = {column.name: column.kind for column in schema.columns}
+    features = read_columns(path, kinds, schema.spelling, missing=reading.missing, encoding=reading.encoding)
+    with naming(path):
+        if features.empty:
+            raise SynthError("there are no rows to predict.")
+    return features if schema.has_names else features.set_axis(range(features.shape[1]), axis="columns")
+
+
+def _roles(reading: Reading) -> dict[str, str]:
+    named = {"--weights": reading.weights, "--groups": reading.groups}
+    return {option: name for option, name in named.items() if name is not None}
+
+
+def _set_apart(path: Path, table: Labelled, roles: Mapping[str, str]) -> Source:
+    features, weights = table.features, table.weights
+    with naming(path):
+        for option, name in roles.items():
+            if gaps := int(np.sum(features[name].isna().to_numpy())):
+                raise SynthError(f"the {option} column {name!r} lacks a value in {gaps} of its rows.")
+        if "--weights" in roles:
+            column = features[roles["--weights"]]
+            if column.dtype.kind != "f" or column.min() < 0:
+                raise SynthError(f"the --weights column {column.name!r} must hold numbers that are not negative.")
+            weights = weights * column.to_numpy()
+    groups = features[roles["--groups"]] if "--groups" in roles else None
+    return Source(features.drop(columns=list(roles.values())) if roles else features, table.labels, weights, groups)

@@ -1,0 +1,83 @@
+"""What was understood of a data file, for the user to check before any time is spent on it."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from synth.data.files.opening import about
+from synth.data.files.tables import Labelled
+from synth.data.frames import spelling_of
+from synth.data.suspects import giveaways, identifiers
+from synth.families import wording
+
+_WIDTH = 100  # of a list, before the rest of it is only counted
+_LONGEST_NAME = 40
+_MOST_WARNINGS = 5  # of each kind
+
+
+def describe(path: Path, table: Labelled, features: pd.DataFrame) -> str:
+    """`features` is the table's, without the columns of weights and groups."""
+    spelling = spelling_of(features)
+    form = table.form + ", decimal commas" * bool(spelling.decimal_comma)
+    form += {True: ", day before month", False: ", month before day", None: ""}[spelling.day_first]
+    size = f"{wording.counted(len(features), 'row')}, {wording.counted(features.shape[1], 'column')} to learn from"
+    counts = table.labels.value_counts(sort=False)
+    classes = [f"{_name(label)} ({count:,})" for label, count in counts.items() if count]
+    lists: dict[str, list[str]] = {title: [] for title in ("numeric", "dates", "nominal", "no values", "missing")}
+    for name, column in features.items():
+        gaps = _gaps(column)
+        if gaps == len(features):
+            lists["no values"].append(_name(name))
+            continue
+        if isinstance(column.dtype, pd.CategoricalDtype):
+            lists["nominal"].append(f"{_name(name)} ({len(column.dtype.categories):,})")
+        else:
+            lists["dates" if column.dtype.kind == "M" else "numeric"].append(_name(name))
+        if gaps:
+            lists["missing"].append(f"{_name(name)} ({gaps:,})")
+    lines = {
+        "target": _name(table.labels.name),
+        "classes": _listed(classes),
+        **{option.lstrip("-"): _name(name) for option, name in table.roles.items()},
+        **{title: _listed(items) for title, items in lists.items()},
+        "dropped": _listed(table.dropped),
+    }
+    lines["missing"] = lines["missing"] or "none"
+    title = about(path, f"{size} ({form})")
+    return "\n".join([title, *(f"  {heading:<10}{text}" for heading, text in lines.items() if text)])
+
+
+def suspicions(features: pd.DataFrame, labels: "pd.Series[Any]") -> Iterator[str]:
+    """A warning for each column that a model should probably not learn from."""
+    keys = list(identifiers(features))
+    leaks = [name for name in giveaways(features, labels) if name not in keys]
+    for names, problem in (
+        (keys, "has a different value in most rows, so it looks like an identifier or free text."),
+        (leaks, "alone gives the label away. It may be unknown when a prediction is needed."),
+    ):
+        for name in names[:_MOST_WARNINGS]:
+            argument = shlex.quote(name) if name.isprintable() else "and its name"
+            yield f"column {name!r} {problem} Leave it out with --ignore {argument}"
+        if rest := names[_MOST_WARNINGS:]:
+            yield f"the same holds for {_listed(list(map(_name, rest)))}."
+
+
+def _gaps(column: "pd.Series[Any]") -> int:
+    array: Any = column.array
+    return int(
+        np.count_nonzero(np.isnan(array.sp_values) if isinstance(array, pd.arrays.SparseArray) else array.isna())
+    )
+
+
+def _name(name: object) -> str:
+    text = str(name)
+    return wording.name(text if len(text) <= _LONGEST_NAME else text[:_LONGEST_NAME] + "...")
+
+
+def _listed(items: Sequence[str]) -> str:
+    shown = max(int(np.searchsorted(np.cumsum([len(item) + 2 for item in items[:_WIDTH]]), _WIDTH)), 1)
+    return ", ".join(items[:shown]) + f" and {len(items) - shown:,} more" * (shown < len(items))
