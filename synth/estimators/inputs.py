@@ -51,7 +51,12 @@ def _as_features(X: Any) -> Features:
     checked = check_array(X, accept_sparse="csr", dtype=None, ensure_all_finite=False)
     if isinstance(checked, np.ndarray):
         return pd.DataFrame(checked) if checked.dtype.kind in "OUSMm" else checked
-    return sparse.csr_array(checked, dtype=np.float64)
+    matrix = sparse.csr_array(checked, dtype=np.float64)
+    try:
+        matrix.check_format(full_check=True)  # the kernels index with it, and SciPy's constructors do not look
+    except ValueError as error:
+        raise SynthError(f"The sparse matrix is damaged: {error}.") from None
+    return matrix
 
 
 def seed_from(random_state: Any) -> int:

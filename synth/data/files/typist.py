@@ -107,7 +107,7 @@ class Typist:
         return text in BLANK or text in self.markers
 
     def _plain(self, cells: Sequence[str]) -> Floats | None:
-        """The common case, without a pattern for each cell: numbers without units or thousands separators, and usual gaps."""
+        """The common case, which needs no pattern: numbers without units or thousands separators, and gaps."""
         if self.spelling.decimal_comma and not self._points_are_decimal:
             if "." in (joined := "\0".join(cells)):
                 return None

@@ -1,0 +1,23 @@
+import pytest
+
+from synth import read_table
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(content, name="data.csv"):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return tmp_path / name
+
+    return save
+
+
+@pytest.fixture
+def column(saved):
+    """Reads cells as the one feature of a table."""
+
+    def read(cells, **corrections):
+        rows = "".join(f'"{cell}";{"ab"[row % 2]}\n' for row, cell in enumerate(cells))
+        return read_table(saved("x;class\n" + rows), **corrections)[0]["x"]
+
+    return read

@@ -1,0 +1,47 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from synth import read_table
+from synth.data.suspects import giveaways, identifiers
+from tests.generated import mixed_data
+
+
+def test_identifiers_and_free_text_are_told_from_measurements():
+    X, _ = mixed_data(0, 200)
+    random = np.random.default_rng(0)
+    scattered = random.choice(10**8, 200, replace=False) * 1.0
+    keys = {
+        "row": random.permutation(200) + 1000.0,
+        "PatientID": scattered,
+        "order_id": scattered,
+        "note": pd.Categorical([f"seen on day {row}" if row % 5 else "nothing" for row in range(200)]),
+    }
+    others = {"paid": scattered, "shop_id": scattered % 30, "town": pd.Categorical(np.arange(200) % 40)}
+    assert list(identifiers(X.assign(**keys, **others))) == list(keys)
+
+
+@pytest.mark.parametrize("shares", [[0.5, 0.5], [0.3, 0.3, 0.4], [0.99, 0.01]])
+def test_a_column_that_gives_the_label_away_is_told_from_a_strong_one(shares):
+    random = np.random.default_rng(0)
+    y = np.sort(random.choice(len(shares), 6000, p=shares))
+    leaks = {
+        "copy": pd.Categorical(y),
+        "code": pd.Categorical(y + len(shares) * random.integers(4, size=len(y))),
+        "score": y + random.random(len(y)),
+        "closed": (np.where(y == 0, np.nan, y + random.random(len(y))) * 1e9).astype("M8[ms]"),
+        "count": pd.arrays.SparseArray(y * 1.0, fill_value=0.0),
+    }
+    others = {"strong": random.normal(3 * y), "constant": np.zeros(len(y)), "empty": np.full(len(y), np.nan)}
+    assert list(giveaways(pd.DataFrame(others | leaks), pd.Series(y))) == list(leaks)
+
+
+def test_luck_among_few_rows_and_many_columns_is_not_a_giveaway():
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(10, 300)))
+    assert not list(giveaways(X.assign(lucky=range(10)), pd.Series([0] * 5 + [1] * 5)))
+
+
+@pytest.mark.parametrize("name", ["iris", "vote", "credit-g", "soybean", "labor", "anneal", "glass"])
+def test_real_sets_raise_no_suspicion(data_dir, name):
+    X, y = read_table(data_dir / f"{name}.arff.gz")
+    assert [*identifiers(X), *giveaways(X, y)] == []
