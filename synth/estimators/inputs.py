@@ -50,8 +50,13 @@ def _as_features(X: Any) -> Features:
         X = np.array(X, dtype=object)  # or a row of text and numbers would become all text
     checked = check_array(X, accept_sparse="csr", dtype=None, ensure_all_finite=False)
     if isinstance(checked, np.ndarray):
-        return pd.DataFrame(checked) if checked.dtype.kind in "OUS" else checked
-    return sparse.csr_array(checked, dtype=np.float64)
+        return pd.DataFrame(checked) if checked.dtype.kind in "OUSMm" else checked
+    matrix = sparse.csr_array(checked, dtype=np.float64)
+    try:
+        matrix.check_format(full_check=True)  # the kernels index with it, and SciPy's constructors do not look
+    except ValueError as error:
+        raise SynthError(f"The sparse matrix is damaged: {error}.") from None
+    return matrix
 
 
 def seed_from(random_state: Any) -> int:
