@@ -5,7 +5,7 @@ import warnings
 
 import typer
 
-from synth.cli import evolve, fit, grammar, predict, show
+from synth.cli import components, evolve, explain, fit, grammar, predict, resume, show
 from synth.errors import SynthError, SynthWarning
 
 app = typer.Typer(
@@ -15,8 +15,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (evolve.evolve, fit.fit, predict.predict, show.show):
+for command in (evolve.evolve, resume.resume, fit.fit, predict.predict, show.show, explain.explain):
     app.command()(command)
+app.command()(components.components)
 app.add_typer(grammar.app, name="grammar")
 
 

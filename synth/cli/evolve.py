@@ -3,19 +3,23 @@ from typing import Annotated
 
 import typer
 
-from synth.cli.options import AsJson, Force, Seed, Target, Weights, seconds
+from synth.cli.options import AsJson, Force, Jobs, Seed, Target, Weights, seconds, sentence_from
+from synth.cli.own_components import ComponentFiles
+from synth.cli.reading import Encoding, Groups, Ignore, Missing, Nominal, Reading
 from synth.errors import SynthError
 
 _DEFAULT_SECONDS = 30
 
 
 def evolve(
-    data: Annotated[list[Path], typer.Argument(help="ARFF or CSV files. Several give one algorithm for all.")],
+    data: Annotated[list[Path], typer.Argument(help="Data files. Several give one algorithm for all.")],
     target: Target = None,
     weights: Weights = None,
-    groups: Annotated[
-        str | None, typer.Option(metavar="COL", help="Rows with the same value here are never split apart.")
-    ] = None,
+    groups: Groups = None,
+    ignore: Ignore = None,
+    nominal: Nominal = None,
+    missing: Missing = None,
+    encoding: Encoding = None,
     test: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Estimate on these rows, and search on all of DATA.")
     ] = None,
@@ -25,6 +29,15 @@ def evolve(
     grammar: Annotated[
         str, typer.Option(metavar="G", help="A shipped grammar's name, or a Lark file.")
     ] = "interpretable",
+    components: ComponentFiles = None,
+    exclude: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="A component or rule to do without. Repeat it, or use A,B."),
+    ] = None,
+    start_from: Annotated[
+        list[str] | None,
+        typer.Option(metavar="SENTENCE", help="An algorithm to score first and to breed from. Repeat it for more."),
+    ] = None,
     strategy: Annotated[str, typer.Option("--search", metavar="S", help="auto, ga, ggp, smbo or random.")] = "auto",
     protocol: Annotated[
         str, typer.Option(metavar="P", help="How candidates are validated: racing or paper.")
@@ -51,57 +64,53 @@ def evolve(
         int | None, typer.Option(min=1, metavar="N", help="Make the winner a vote of up to N finalists.")
     ] = None,
     seed: Seed = 0,
-    jobs: Annotated[int, typer.Option(metavar="N", help="Threads; -1 is one for each core.")] = -1,
+    jobs: Jobs = -1,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="The run folder. [default: run, run-2, ...]")] = None,
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Design an algorithm for the data, and save it with its model."""
-    from joblib import effective_n_jobs
+    from synth.cli import run_folder
+    from synth.cli.history import History, Leg
+    from synth.cli.plan import Plan, fingerprint
+    from synth.cli.running import Run
+    from synth.language.loading import users_files
 
-    from synth.cli import run_folder, sources
-    from synth.cli.progress import show_progress, stop_on_interrupt
-    from synth.cli.summary import Summary
-    from synth.data.dataset import encode, encode_like
-    from synth.estimators.synth_classifier import learners_of
-    from synth.search.estimate import search_and_estimate
-    from synth.search.limits import Limits
-    from synth.search.run import Search
-
-    if jobs == 0:
-        raise SynthError("--jobs must be a number of threads, or -1 for one on each core.")
     if test and (len(data) > 1 or not estimate):
         raise SynthError("--test goes with one data set, and without --no-estimate.")
-    run_seconds = seconds("--time", time) or (None if evaluations else _DEFAULT_SECONDS)
-    candidate_seconds = seconds("--candidate-time", candidate_time)
-    search = Search(
+    if out and not force:
+        run_folder.refuse_occupied(out)
+    leg = Leg(seconds("--time", time) or (None if evaluations else _DEFAULT_SECONDS), evaluations)
+    plan = Plan(
+        data=tuple(map(str, data)),
+        test=str(test) if test else None,
+        reading=Reading(
+            target=target,
+            weights=weights,
+            groups=groups,
+            ignore=ignore,
+            nominal=nominal,
+            missing=missing,
+            encoding=encoding,
+        ),
+        components=tuple(map(str, components or ())),
         grammar=grammar,
         strategy=strategy,
         protocol=protocol,
         metric=metric,
-        seed=seed,
-        jobs=effective_n_jobs(jobs),
         max_size=max_size,
         ensemble=ensemble,
+        exclude=tuple(name.strip() for names in exclude or () for name in names.split(",")),
+        start_from=tuple(map(sentence_from, start_from or ())),
+        candidate_seconds=seconds("--candidate-time", candidate_time),
+        estimate=estimate,
+        seed=seed,
     )
-    search.get_ready()
-    tables = [sources.read_training(path, target, weights, groups) for path in data]
-    test_table = test and sources.read_test(test, tables[0], weights, groups)
-
-    with run_folder.claimed(out, force=force) as folder, stop_on_interrupt(search.log):
-        limits = Limits(run_seconds, evaluations, candidate_seconds)
-        with show_progress(search, limits, metric):
-            datasets = [encode(*table) for table in tables]
-            test_set = encode_like(datasets[0].schema, *test_table) if test_table else None
-            result, estimates = (
-                search_and_estimate(search, datasets, limits, test_set)
-                if estimate
-                else (search.run(datasets, limits), [])
-            )
-        learners = learners_of(result.winner, datasets)
-        front = [learners_of(point, datasets)[0] for point in result.finalists] if len(data) == 1 else []
-        saved = run_folder.save(folder, learners, front, data)
-    summary = Summary(data, learners, result, estimates, saved, search.log, limits.elapsed, metric, search.metric.sign)
-    print(summary.as_json() if as_json else summary.as_text())
-    if search.log.interrupted:
-        raise typer.Exit(130)
+    run = Run(plan, jobs)
+    own = users_files(grammar)
+    files = [*plan.data, *plan.components, *filter(None, [plan.test]), *([grammar, *own[1:]] if own else [])]
+    with run_folder.claimed(out, force=force) as folder:
+        history = History(plan, tuple(fingerprint(file, folder) for file in files), leg)
+        with run_folder.begun(folder, history), run.journalled(folder, history) as search:
+            ending = run.save(search(), folder, history)
+    run.conclude(ending, folder, as_json=as_json)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from synth.cli.options import AsJson, Seed
+from synth.cli.own_components import ComponentFiles
 from synth.errors import SynthError
 
 if TYPE_CHECKING:
@@ -17,11 +18,13 @@ app = typer.Typer(help="Start a grammar, check it, or look into it.", no_args_is
 Source = Annotated[str, typer.Argument(metavar="GRAMMAR", help="A shipped grammar's name, or a Lark file.")]
 
 
-def _load(source: str, *, strict: bool = False) -> "Grammar":
+def _load(source: str, components: list[Path] | None, *, strict: bool = False) -> "Grammar":
     import synth.families  # noqa: F401  (registers the components)
     from synth.contract import Algorithm
     from synth.language.checking import load_checked
+    from synth.language.plugins import load_components
 
+    load_components(components or ())
     return load_checked(source, Algorithm, strict=strict)
 
 
@@ -50,11 +53,12 @@ def check(
     source: Source,
     samples: Annotated[int, typer.Option(min=0, metavar="N", help="How many sentences to fit.")] = 20,
     seed: Seed = 0,
+    components: ComponentFiles = None,
 ) -> None:
     """Report every problem of a grammar, and then fit a few of its sentences on built-in data."""
     from synth.search.rehearsal import rehearse
 
-    grammar = _load(source, strict=True)
+    grammar = _load(source, components, strict=True)
     if failures := rehearse(grammar, samples, seed):
         lines = [f"{len(own)} of {samples}: {cause}\n  as in: {min(own, key=len)}" for cause, own in failures.items()]
         raise SynthError("\n".join([f"{source}: some of its sentences fail on the built-in data.", *lines]))
@@ -63,11 +67,11 @@ def check(
 
 
 @app.command()
-def count(source: Source, as_json: AsJson = False) -> None:
+def count(source: Source, components: ComponentFiles = None, as_json: AsJson = False) -> None:
     """Count a grammar's algorithms exactly."""
     from synth.language.grammar import MANY
 
-    grammar = _load(source)
+    grammar = _load(source, components)
     counts = {"count": grammar.count} | ({"structures": grammar.n_structures} if grammar.count is None else {})
     print(json.dumps({key: None if n == MANY else n for key, n in counts.items()}) if as_json else _size(grammar))
 
@@ -92,10 +96,11 @@ def sample(
     source: Source,
     number: Annotated[int, typer.Option("--number", "-n", min=1, metavar="N", help="How many.")] = 10,
     seed: Seed = 0,
+    components: ComponentFiles = None,
 ) -> None:
     """Print random sentences of a grammar, one on each line."""
     from synth.language import derivation
 
-    grammar, random = _load(source), Random(seed)
+    grammar, random = _load(source, components), Random(seed)
     for _ in range(number):
         print(derivation.sample(grammar, random).text)

@@ -14,6 +14,7 @@ Weights = Annotated[
 ]
 Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="Seeds every random choice.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace what is already at --out.")]
+Jobs = Annotated[int, typer.Option(metavar="N", help="Threads; -1 is one for each core.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 ModelFile = Annotated[Path, typer.Argument(metavar="MODEL.json", help="A saved model, or a run folder.")]
 
@@ -40,3 +41,11 @@ def model_path(path: Path) -> Path:
 def refuse_overwriting(out: Path | None, *inputs: Path) -> None:
     if out and out.exists() and any(path.exists() and out.samefile(path) for path in inputs):
         raise SynthError(f"--out would overwrite {out}, which this command reads.")
+
+
+def sentence_from(given: str) -> str:
+    """A sentence as it is, or the one in a run's `algorithm.txt`. A bare name is never a path."""
+    if given.isidentifier() or "(" in given:
+        return given
+    path = Path(given) / "algorithm.txt" if Path(given).is_dir() else Path(given)
+    return path.read_text(encoding="utf-8-sig", errors="replace") if path.is_file() else given

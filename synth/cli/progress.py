@@ -1,7 +1,5 @@
-"""Watch a search on stderr, and stop it."""
+"""Watch a search on stderr."""
 
-import signal
-import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,18 +10,17 @@ from rich.text import Text
 
 from synth.language.compiling import abridge
 from synth.search.limits import Limits
-from synth.search.log import Log
 from synth.search.run import Search
 from synth.search.trials import candidate_for
 
 
 def _status(search: Search, limits: Limits, metric: str) -> str:
     log, elapsed = search.log, limits.elapsed
-    done = f"{log.evaluations:,}" + (f" of {limits.evaluations:,}" if limits.evaluations else "")
+    done = f"{log.evaluations:,}" + (f" of {log.spent_earlier + limits.evaluations:,}" if limits.evaluations else "")
     parts = [
         log.phase.capitalize(),
         f"{done} evaluations",
-        f"{log.evaluations / max(elapsed, 1e-3):,.0f} a second",
+        f"{log.evaluations / max(log.seconds, 1e-3):,.0f} a second",
     ]
     if limits.seconds is not None:
         parts.insert(1, f"{max(limits.seconds - elapsed, 0):.0f} s left")
@@ -60,19 +57,3 @@ def show_progress(search: Search, limits: Limits, metric: str) -> Iterator[None]
     finally:
         finished.set()
         reporter.join()
-
-
-@contextmanager
-def stop_on_interrupt(log: Log) -> Iterator[None]:
-    """The first Ctrl-C ends the search with the best so far. A second one ends the program."""
-
-    def interrupt(*_: object) -> None:
-        log.interrupted = True
-        signal.signal(signal.SIGINT, previous)
-        print("Interrupted: saving the best so far. Ctrl-C again to quit at once.", file=sys.stderr)
-
-    previous = signal.signal(signal.SIGINT, interrupt)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, previous)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 import os
 import time
 from collections.abc import Iterator
@@ -11,6 +12,8 @@ from typing import Any
 
 import numpy as np
 
+from synth.data.measures import Floats
+from synth.errors import SynthError
 from synth.search.trials import Outcome
 
 _SYNC_SECONDS = 1
@@ -29,7 +32,10 @@ def read_lines(path: Path) -> Iterator[Line]:
 
 class Journal:
     def __init__(self, path: Path) -> None:
-        self._outcomes: dict[str, Line] = {line["outcome"]: line for line in read_lines(path) if "outcome" in line}
+        try:
+            self._outcomes = {line["outcome"]: _facts(line) for line in read_lines(path) if "outcome" in line}
+        except (LookupError, TypeError, ValueError) as error:
+            raise SynthError(f"{path} is damaged: {error!r}") from None
         self._file = path.open("ab")
         self._file.write(b"\n")  # ends a torn line
         self._synced = time.monotonic()
@@ -49,16 +55,20 @@ class Journal:
 
     def recall(self, key: str, outcome: Outcome) -> bool:
         """Fill the outcome in, if an earlier process recorded it."""
-        if not self._outcomes or (line := self._outcomes.pop(_digest(key), None)) is None:
+        if not self._outcomes or (facts := self._outcomes.pop(_digest(key), None)) is None:
             return False
-        outcome.size, outcome.work, outcome.seconds = line["size"], line["work"], line["seconds"]
-        outcome.score, outcome.failure = line.get("score", outcome.score), line.get("failure")
-        outcome.evidence = tuple(np.array(part, dtype=np.float64) for part in line["evidence"])
+        outcome.score, outcome.evidence, outcome.size, outcome.work, outcome.seconds, outcome.failure = facts
         return True
 
     def close(self) -> None:
         with suppress(OSError):  # every line was flushed, or has already raised
             self._file.close()
+
+
+def _facts(line: Line) -> tuple[float, tuple[Floats, ...], float, int, float, str | None]:
+    evidence = tuple(np.array(part, dtype=np.float64) for part in line["evidence"])
+    score, failure = (float(line["score"]), None) if evidence else (-math.inf, str(line["failure"]))
+    return score, evidence, float(line["size"]), int(line["work"]), float(line["seconds"]), failure
 
 
 def _digest(key: str) -> str:

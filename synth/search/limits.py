@@ -8,7 +8,7 @@ import attrs
 from synth.errors import SynthError
 
 WORK_PER_SECOND = 10**9
-_CANDIDATE_SHARE = 0.05
+CANDIDATE_SHARE = 0.05
 
 
 @attrs.frozen
@@ -40,7 +40,7 @@ class Limits:
         """What one evaluation may take. Without a clock it is counted in work, and is more on large data."""
         if self.candidate_seconds:
             return self.candidate_seconds
-        return _CANDIDATE_SHARE * self.seconds if self.seconds else max(2, 2000 * n_entries / WORK_PER_SECOND)
+        return CANDIDATE_SHARE * self.seconds if self.seconds else max(2, 2000 * n_entries / WORK_PER_SECOND)
 
     def part(self, start: float, end: float) -> "Limits":
         """The limits of a phase that begins now, and is meant to fill this stretch of the run."""
@@ -48,6 +48,6 @@ class Limits:
         return Limits(
             self.seconds and max(self.started + end * self.seconds - now, (end - start) * self.seconds / 2),
             self.evaluations and round(end * self.evaluations) - round(start * self.evaluations),
-            self.candidate_seconds or (self.seconds and _CANDIDATE_SHARE * self.seconds),
+            self.candidate_seconds or (self.seconds and CANDIDATE_SHARE * self.seconds),
             now,
         )

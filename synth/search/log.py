@@ -37,6 +37,10 @@ class Checkpoint:
     leaders: dict[str, list[str]] = attrs.Factory(dict)
     """The best sentences of each stage, best first."""
 
+    @property
+    def spent(self) -> int:
+        return self.evaluations + sum(self.failures.values())
+
 
 class Log:
     """A run may hold several searches, each on other rows. Each is a stage, and the first gives the winner."""
@@ -46,6 +50,7 @@ class Log:
         self.journal = journal
         self.started = time.monotonic() - earlier.seconds
         self.evaluations = earlier.evaluations
+        self.spent_earlier = earlier.spent
         self.failures = Counter(earlier.failures)
         self.leaders = dict(earlier.leaders)
         self.records: deque[Record] = deque(maxlen=_MOST_RECORDS)
@@ -71,7 +76,7 @@ class Log:
 
     def interrupt(self) -> None:
         """End the run with the best so far."""
-        self.interrupted_at = time.monotonic()
+        self.interrupted_at = min(self.interrupted_at, time.monotonic())
         self._cancel.raised = True
 
     def cancel_flag(self) -> Flag:

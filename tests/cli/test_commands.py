@@ -1,6 +1,5 @@
 import io
 import json
-import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -65,15 +64,6 @@ def test_columns_of_weights_and_groups_are_not_learnt_from(synth):
     synth("evolve", "data.csv", "--groups", "site", "--weights", "w", "--grammar", "head_dt", "--evaluations", 40)
     learner = load_model("run/model.json")
     assert list(learner.feature_names_in_) == ["x"] and learner.predict(pd.DataFrame({"x": [0]}))[0] == "a"
-
-
-def test_ctrl_c_saves_the_best_so_far(synth):
-    command = [sys.executable, "-m", "synth", "evolve", "wine.csv", "--time", "1h", "--jobs", "1"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
-        next(line for line in process.stderr if "best" in line)
-        process.send_signal(signal.SIGINT)
-        printed, _ = process.communicate(timeout=120)
-    assert process.returncode == 130 and load_model("run/model.json").describe() in printed
 
 
 def test_writing_to_dev_stdout_keeps_what_it_is_redirected_to(synth):

@@ -162,3 +162,26 @@ def test_a_grammar_may_name_a_classic(grammar_file):
     assert match(grammar, compile_sentence("j48(prune=pessimistic(se=1))", Algorithm)).text == "j48(prune=pessimistic)"
     assert match(grammar, compile_sentence("cart", Algorithm)).text == "cart"
     assert match(grammar, compile_sentence("j48", Algorithm)) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('start: "j48" // ' + "x" * 200_000, "may hold 200,000 characters"),
+        ("start: r0\n" + "".join(f"r{n}: r{n + 1} r{n + 1}\n" for n in range(60)) + "r60:", "over 20,000 characters"),
+        ("start: r0\n" + "".join(f"r{n}: r{n + 1}\n" for n in range(160)) + 'r160: "j48"', "nest too deeply"),
+        ("start: r0\n" + "".join(f"r{n}: r{n + 1}\n" for n in range(3000)) + 'r3000: "j48"', "nest too deeply"),
+        ("start: " + "(" * 3000 + '"j48"' + ")" * 3000, "nests too deeply"),
+        ("start: " + '"a"~0..200 ' * 20, "passes 200,000 symbols"),
+        ('start: "a"~0..201', "from 0 to 200"),
+        ("%import .a0 (start)", "may make 200 imports"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_grammar_past_a_limit_is_refused(grammar_file, text, message):
+    for level in range(30):
+        for name in "ab":
+            imports = f"%import .a{level + 1}.start -> x\n%import .b{level + 1}.start -> y\nstart: x | y"
+            grammar_file(imports if level < 29 else 'start: "j48"', f"{name}{level}")
+    with pytest.raises(SynthError, match=message):
+        load_checked(grammar_file(text), Algorithm)

@@ -3,10 +3,11 @@
 import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import attrs
 
-from synth.cli.run_folder import Saved
+from synth.data.measures import METRICS
 from synth.estimators.learner import Learner
 from synth.families.wording import counted
 from synth.language.compiling import abridge
@@ -25,6 +26,16 @@ _METHODS = {
 _MOST_CLASSICS = 8
 
 
+def basis_of(estimate: Estimate) -> str:
+    return _METHODS[estimate.method].format(rows=estimate.rows)
+
+
+class Saved(NamedTuple):
+    folder: Path
+    models: list[Path]
+    front: list[Path]
+
+
 @attrs.frozen
 class Summary:
     sources: Sequence[Path]
@@ -35,7 +46,10 @@ class Summary:
     log: Log
     seconds: float
     metric: str
-    sign: int
+
+    @property
+    def sign(self) -> int:
+        return METRICS[self.metric].sign
 
     def as_json(self) -> str:
         front = [
@@ -51,7 +65,10 @@ class Summary:
                 "metric": self.metric,
                 "size": self.result.winner.size,
                 "search_score": self.sign * self.result.winner.score,
-                "estimates": [attrs.asdict(self._signed(estimate)) for estimate in self.estimates],
+                "estimates": [
+                    attrs.asdict(self.signed(estimate), filter=attrs.filters.exclude("confusion"))
+                    for estimate in self.estimates
+                ],
                 "front": front,
                 "failures": self.log.failures,
                 "models": list(map(str, self.saved.models)),
@@ -61,7 +78,7 @@ class Summary:
     def as_text(self) -> str:
         return "\n\n".join(self._paragraphs())
 
-    def _signed(self, estimate: Estimate) -> Estimate:
+    def signed(self, estimate: Estimate) -> Estimate:
         """With the measure that people know, in place of the score where higher is better."""
         low, high = sorted([self.sign * estimate.low, self.sign * estimate.high])
         classics = {name: self.sign * score for name, score in estimate.classics.items()}
@@ -74,7 +91,7 @@ class Summary:
         winner = self.result.winner
         yield f"Algorithm: {abridge(winner.candidate.algorithm)}"
         for title, estimate in zip(titles, self.estimates, strict=False):
-            yield title + self._estimate(self._signed(estimate))
+            yield title + self._estimate(self.signed(estimate))
         if len(self.saved.front) > 1:
             rows = zip(self.result.finalists, self.saved.front, strict=True)
             lines = [
@@ -89,14 +106,14 @@ class Summary:
                 "It chose the winner, so it flatters." + " This run has no honest estimate." * (not self.estimates),
                 f"{counted(self.log.evaluations, 'evaluation')} in {self.seconds:.1f} s.",
                 *failed,
-                f"Saved in {self.saved.folder}.",
+                f"Saved in {self.saved.folder}. Open its report.html for more.",
             ]
         )
 
     def _estimate(self, estimate: Estimate) -> str:
         lines = [
             f"Estimated {self.metric}: {estimate.score:.3f} (95% interval {estimate.low:.3f} to {estimate.high:.3f}), "
-            + _METHODS[estimate.method].format(rows=estimate.rows)
+            + basis_of(estimate)
             + "."
         ]
         if classics := list(estimate.classics.items())[:_MOST_CLASSICS]:

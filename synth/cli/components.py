@@ -1,0 +1,28 @@
+import json
+from typing import Annotated
+
+import typer
+
+from synth.cli.options import AsJson
+from synth.cli.own_components import ComponentFiles
+
+
+def components(
+    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="Only this slot or component.")] = None,
+    files: ComponentFiles = None,
+    as_json: AsJson = False,
+    markdown: Annotated[bool, typer.Option("--markdown", help="Print the reference page of the docs.")] = False,
+) -> None:
+    """List the names that a sentence may use: each one's slot, arguments, ranges and meaning."""
+    import attrs
+
+    import synth.families  # noqa: F401  (registers the components)
+    from synth.language.plugins import load_components
+    from synth.report import catalogue
+
+    load_components(files or ())
+    items = catalogue.listing(name)
+    if as_json:
+        print(json.dumps({"components": list(map(attrs.asdict, items))}))
+    else:
+        print(catalogue.as_markdown(items) if markdown else catalogue.as_text(items))

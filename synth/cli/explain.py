@@ -1,0 +1,21 @@
+from typing import Annotated
+
+import typer
+
+from synth.cli.options import sentence_from
+from synth.cli.own_components import ComponentFiles
+
+
+def explain(
+    algorithm: Annotated[str, typer.Argument(help="A classic's name, a sentence, or a run's algorithm.txt.")],
+    components: ComponentFiles = None,
+) -> None:
+    """Print an algorithm as pseudo-code, and say how it differs from the nearest classic."""
+    import synth.families  # noqa: F401  (registers the components)
+    from synth.contract import Algorithm
+    from synth.language.compiling import compile_sentence
+    from synth.language.plugins import load_components
+    from synth.report.pseudocode import explanation
+
+    load_components(components or ())
+    print(explanation(compile_sentence(sentence_from(algorithm), Algorithm)))

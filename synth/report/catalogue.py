@@ -1,0 +1,108 @@
+"""The registry as a list, for `synth components` and for the reference page."""
+
+import math
+from itertools import groupby
+from textwrap import fill
+from typing import Any, get_args
+
+import attrs
+
+from synth.errors import SynthError, suggest
+from synth.language.compiling import abridge
+from synth.language.components import Component, Entry, entries, parameters, slots, snake_case
+from synth.language.expressions import Formula
+
+_KINDS = {int: "a whole number", float: "a number", bool: "true or false", str: "quoted text"}
+_PAGE = """\
+# Components
+
+Every name that a sentence may use, by slot. `synth components NAME` prints one slot or component, and
+`synth components --markdown` writes this page.
+"""
+
+
+@attrs.frozen
+class Argument:
+    name: str
+    takes: str
+    default: str | None
+    low: float | None
+    high: float | None
+
+
+@attrs.frozen
+class Item:
+    slot: str
+    name: str
+    meaning: str
+    arguments: tuple[Argument, ...]
+    stands_for: str | None
+    """The sentence, if this is a name for one. It takes the same arguments."""
+
+
+def listing(name: str | None = None) -> list[Item]:
+    items = [_item(slot, *named) for slot in slots() for named in entries(slot).items()]
+    items.sort(key=lambda item: (item.slot, item.stands_for is not None, item.name))
+    chosen = [item for item in items if name in (None, item.slot, item.name)]
+    if not chosen:
+        known = {word for item in items for word in (item.slot, item.name)}
+        raise SynthError(f"There is no slot or component {name!r}. {suggest(str(name), known)}")
+    return chosen
+
+
+def as_text(items: list[Item]) -> str:
+    lines = []
+    for slot, own in groupby(items, lambda item: item.slot):
+        lines.append(f"\nSlot: {slot}")
+        for item in own:
+            lines += [f"  {item.name}", _indented(item.meaning)]
+            lines += [_indented(f"Stands for {item.stands_for}")] if item.stands_for else []
+            lines += [_indented(f"{_spelt(argument)}: {argument.takes}") for argument in item.arguments]
+    return "\n".join(lines).lstrip()
+
+
+def as_markdown(items: list[Item]) -> str:
+    lines = [_PAGE.rstrip()]
+    for slot, own in groupby(items, lambda item: item.slot):
+        lines.append(f"\n## {slot}\n\n| Name | Meaning | Arguments, with their defaults |\n|---|---|---|")
+        for item in own:
+            arguments = "<br>".join(f"`{_spelt(argument)}`: {argument.takes}" for argument in item.arguments)
+            cells = [f"`{item.name}`", item.meaning, f"Stands for `{item.stands_for}`" if item.stands_for else arguments]
+            lines.append("| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |")
+    return "\n".join(lines)
+
+
+def _item(slot: type[Component], name: str, entry: Entry) -> Item:
+    if entry.is_preset:
+        own = entries(slot)[entry.kind.name].defaults
+        changed = [f"{key}={abridge(value)}" for key, value in entry.defaults.items() if value != own.get(key)]
+        return Item(snake_case(slot), name, entry.summary, (), f"{entry.kind.name}({', '.join(changed)})")
+    fields = attrs.fields_dict(entry.kind)  # type: ignore[arg-type]
+    arguments = []
+    for key, annotation in parameters(entry.kind).items():
+        low, high = (n if math.isfinite(n) else None for n in fields[key].metadata.get("bounds", (math.inf, math.inf)))
+        default = abridge(entry.defaults[key]) if key in entry.defaults else None
+        arguments.append(Argument(key, _takes(annotation) + _range(low, high), default, low, high))
+    return Item(snake_case(slot), name, entry.summary, tuple(arguments), None)
+
+
+def _takes(annotation: Any) -> str:
+    if annotation in _KINDS:
+        return _KINDS[annotation]
+    if not isinstance(annotation, type):
+        return f"a list, each {_takes(get_args(annotation)[0])}"
+    return "a formula" if issubclass(annotation, Formula) else f"from the slot {snake_case(annotation)}"
+
+
+def _range(low: float | None, high: float | None) -> str:
+    if low is None or high is None:
+        return "".join(f", at {word} {n:g}" for word, n in (("least", low), ("most", high)) if n is not None)
+    return f" from {low:g} to {high:g}"
+
+
+def _spelt(argument: Argument) -> str:
+    return argument.name if argument.default is None else f"{argument.name}={argument.default}"
+
+
+def _indented(text: str) -> str:
+    return fill(text, 110, initial_indent=" " * 6, subsequent_indent=" " * 8)

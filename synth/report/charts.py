@@ -1,0 +1,59 @@
+"""Where the marks of a small chart go. The page's template draws them as SVG.
+
+Importing and running a plotting library would take longer than many a search.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+WIDTH, HEIGHT = 440, 250
+LEFT, RIGHT, TOP, BOTTOM = 56, 424, 12, 206
+
+_MOST_POINTS = 400
+
+
+class Chart(NamedTuple):
+    points: list[tuple[float, float]]
+    x_ticks: list[tuple[float, str]]
+    y_ticks: list[tuple[float, str]]
+
+
+def over_time(progress: Sequence[tuple[float, float]], seconds: float) -> Chart:
+    """Steps, since a score holds until the next."""
+    shown = [*progress[: -1 : math.ceil(len(progress) / _MOST_POINTS)], progress[-1], (seconds, progress[-1][1])]
+    times, scores = np.repeat(np.array(shown).T, 2, axis=1)
+    ticks = _ticks(0, times.max())
+    return _chart(times[1:], scores[:-1], ticks, [f"{tick:g}" for tick in ticks])
+
+
+def against_size(sizes: Sequence[float], scores: Sequence[float]) -> Chart:
+    """Sizes span decades, and may be 0."""
+    marks = [0, *(10**power for power in range(math.ceil(math.log10(max(*sizes, 10))) + 1))]
+    return _chart(np.log1p(sizes), np.array(scores), np.log1p(marks).tolist(), [f"{mark:,}" for mark in marks])
+
+
+def _chart(x: np.ndarray, y: np.ndarray, x_ticks: list[float], x_labels: list[str]) -> Chart:
+    y_ticks = _ticks(y.min(), y.max())
+
+    def across(values: np.ndarray | list[float]) -> list[float]:
+        return list(np.interp(values, [x_ticks[0], x_ticks[-1]], [LEFT, RIGHT]).round(1).tolist())
+
+    def up(values: np.ndarray | list[float]) -> list[float]:
+        return list(np.interp(values, [y_ticks[0], y_ticks[-1]], [BOTTOM, TOP]).round(1).tolist())
+
+    return Chart(
+        list(zip(across(x), up(y), strict=True)),
+        list(zip(across(x_ticks), x_labels, strict=True)),
+        list(zip(up(y_ticks), (f"{tick:g}" for tick in y_ticks), strict=True)),
+    )
+
+
+def _ticks(low: float, high: float) -> list[float]:
+    """Round numbers, the first and last of which enclose the range."""
+    rough = max(high - low, 0.004) / 5
+    step = next(size for n in (1, 2, 5, 10) if (size := n * 10.0 ** math.floor(math.log10(rough))) >= rough)
+    first, last = math.floor(low / step), math.ceil(high / step)
+    return [round(at * step, 10) for at in range(first - (first == last), last + 1)]

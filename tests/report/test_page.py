@@ -1,0 +1,78 @@
+import json
+import math
+import re
+from html.parser import HTMLParser
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from synth.report import charts
+from synth.report.merits import merits
+from synth.search.log import Record
+from tests.cli.conftest import synth  # noqa: F401
+from tests.generated import mixed_data
+
+NASTY = '<script src="x">&amp;{{ 7 * 7 }}'
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.attributes, self.text = set(), set(), ""
+        self.feed(Path(path).read_text(encoding="utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.attributes.update(key for key, _ in attributes)
+
+    def handle_data(self, data):
+        self.text += data
+
+
+@pytest.mark.parametrize("grammar", ["tree", "rules", "bayes", "linear"])
+def test_the_page_has_every_part_fetches_nothing_and_keeps_names_as_text(synth, grammar):  # noqa: F811
+    X, y = mixed_data(0, 420, noise=0)
+    X.add_prefix(NASTY).assign(label=NASTY + y).to_csv("<i>.csv", index=False)
+    summary = json.loads(synth("evolve", "<i>.csv", "--grammar", grammar, "--evaluations", 120, "--json").out)
+    page, (estimate,) = Page("run/report.html"), summary["estimates"]
+    assert not page.tags & {"script", "link", "img", "i"} and not page.attributes & {"src", "href"}
+    parts = ["Confusion matrix", "The model", "pseudo-code", "Progress over time", "Score against size", "did well"]
+    for part in [*parts, "Failures by cause", NASTY + "c00", f"{estimate['score']:.3f}", *estimate["classics"]]:
+        assert part in page.text
+
+
+def test_the_confusion_matrix_is_that_of_the_estimate(synth):  # noqa: F811
+    wine = pd.read_csv("wine.csv")
+    wine[::9].to_csv("train.csv", index=False)
+    synth("evolve", "train.csv", "--test", "wine.csv", "--evaluations", 30)
+    predicted = synth("predict", "run", "wine.csv").out.split()[1:]
+    cells = re.findall(r'rgba[^>]*>([0-9]*)</td>', Path("run/report.html").read_text(encoding="utf-8"))
+    classes = sorted(set(wine["cultivar"]))
+    expected = pd.crosstab(wine["cultivar"], pd.Series(predicted)).reindex(columns=classes, fill_value=0)
+    assert [int(cell or 0) for cell in cells] == expected.to_numpy().ravel().tolist()
+
+
+def test_a_run_without_an_estimate_says_so(synth):  # noqa: F811
+    synth("evolve", "wine.csv", "wine.csv", "--no-estimate", "--metric", "log_loss", "--evaluations", 20)
+    assert Page("run/report.html").text.count("no honest estimate") == 2
+
+
+def test_a_merit_comes_from_first_evaluations_and_a_failure_is_beaten_by_all():
+    def record(kind, number, score, split="a"):
+        return Record(0, f"tree(criterion={kind}, stop=pure, n={number})", split, score, 1, None)
+
+    records = [record("gini", n, 0.9) for n in range(5)] + [record("dcsm", n, -math.inf) for n in range(5)]
+    found = merits([*records, record("dcsm", 0, 1, "b")])
+    assert [(merit.choice, merit.tries, merit.share) for merit in found] == [
+        ("criterion=gini", 5, 0.75),
+        ("", 10, 0.5),
+        ("criterion=dcsm", 5, 0.25),
+    ]
+
+
+@pytest.mark.parametrize("scores", [[1.0], [0.0, 0.0], [0.5, 0.93], [35.0, 0.2]])
+def test_charts_keep_their_points_in_the_frame_and_in_order(scores):
+    for chart in (charts.over_time(list(enumerate(scores)), 3), charts.against_size([0, 1234][: len(scores)], scores)):
+        assert all(charts.LEFT <= x <= charts.RIGHT and charts.TOP <= y <= charts.BOTTOM for x, y in chart.points)
+        assert (chart.points[0][1] > chart.points[-1][1]) == (scores[0] < scores[-1]) and len(chart.y_ticks) > 1
