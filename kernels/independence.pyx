@@ -4,7 +4,7 @@ cimport cython
 from libc.math cimport exp, fabs, lgamma, log
 
 from synth.kernels.graph cimport GAIN_SLACK
-from synth.kernels.network_scores cimport LocalScore
+from synth.kernels.network_scores cimport LocalScore, NetworkScore
 
 import numpy as np
 
@@ -47,22 +47,34 @@ cpdef double chi_squared_tail(double statistic, double freedom) noexcept nogil:
 
 @cython.final
 cdef class Tester:
-    cdef LocalScore score
+    cdef NetworkScore score
+    cdef LocalScore local  # the same score if it can keep a family's counts between tests, else None
+    cdef int node, n_given
+    cdef const int* given
     cdef TestKind kind
     cdef double level
 
-    def __init__(self, LocalScore score, TestKind kind, double level):
+    def __init__(self, NetworkScore score, TestKind kind, double level):
         """Only the score comparison takes any score; the others need the entropy."""
         self.score, self.kind, self.level = score, kind, level
+        self.local = score if kind != SCORE or isinstance(score, LocalScore) else None
+
+    cdef int enter(self, int node, const int* given, int n_given) except -1 nogil:
+        self.node, self.given, self.n_given = node, given, n_given
+        return 0 if self.local is None else self.local.enter(node, given, n_given)
 
     cdef double measure(self, int other) except? -1 nogil:
         """Of the entered node against another: a p-value, an information in nats, or a gain in score."""
-        cdef double freedom = (self.score.arity - 1.0) * (self.score.variables.nodes[other].arity - 1)
+        cdef double gain
+        if self.local is None:
+            self.score.gains(self.node, self.given, self.n_given, &other, 1, &gain)
+            return gain
+        cdef double freedom = (self.local.arity - 1.0) * (self.score.variables.nodes[other].arity - 1)
         if self.kind == PEARSON:
-            return chi_squared_tail(self.score.pearson(other), freedom * self.score.possible)
-        cdef double gain = self.score.with_parent(other) - self.score.rate(self.score.possible)
+            return chi_squared_tail(self.local.pearson(other), freedom * self.local.possible)
+        gain = self.local.with_parent(other) - self.local.rate(self.local.possible)
         if self.kind == G_SQUARED:
-            return chi_squared_tail(2 * gain, freedom * self.score.possible)
+            return chi_squared_tail(2 * gain, freedom * self.local.possible)
         return gain / self.score.variables.total_weight if self.kind == INFORMATION else gain
 
     cdef bint separates(self, int other) except -1 nogil:
@@ -78,7 +90,7 @@ cdef class Tester:
         """Try each way of adding `wanted` of the options to `given`, which is left holding the one that separates."""
         cdef int i
         if wanted == 0:
-            self.score.enter(node, given, n_given)
+            self.enter(node, given, n_given)
             return self.separates(other)
         for i in range(n_options - wanted + 1):
             given[n_given] = options[i]
@@ -87,7 +99,7 @@ cdef class Tester:
         return False
 
     def of(self, int node, int other, const int[::1] given):
-        self.score.enter(node, &given[0], given.shape[0])
+        self.enter(node, &given[0], given.shape[0])
         return self.measure(other)
 
     def depends_on_class(self):
@@ -96,7 +108,7 @@ cdef class Tester:
         cdef unsigned char[::1] out = found
         cdef int node
         with nogil:
-            self.score.enter(0, NULL, 0)
+            self.enter(0, NULL, 0)
             for node in range(1, out.shape[0]):
                 out[node] = not self.separates(node)
         return found
@@ -122,7 +134,7 @@ cdef class Tester:
             for size in range(min(most_given, <int>MOST_GIVEN) + 1):
                 for node in range(1, n_nodes):
                     if size == 0:
-                        self.score.enter(node, given, given_class)
+                        self.enter(node, given, given_class)
                     for slot in range(given_class, slots[node]):
                         if not adjacent[node, slot]:
                             continue

@@ -22,6 +22,8 @@ class NetworkScore(Component, ABC):
 class Local(NetworkScore):
     """A sum over the nodes, so that a move rescores only those that it touches."""
 
+
+class Compiled(Local):
     kind: ClassVar[LocalKind]
 
     @property
@@ -33,7 +35,7 @@ class Local(NetworkScore):
 
 
 @component
-class Bayes(Local):
+class Bayes(Compiled):
     """The marginal likelihood with a prior count of `prior` in each cell (Heckerman, Geiger and Chickering)."""
 
     kind = LocalKind.BAYES
@@ -53,21 +55,21 @@ class Bdeu(Bayes):
 
 
 @component
-class Entropy(Local):
+class Entropy(Compiled):
     """The log likelihood."""
 
     kind = LocalKind.ENTROPY
 
 
 @component
-class Aic(Local):
+class Aic(Compiled):
     """The log likelihood less the number of parameters."""
 
     kind = LocalKind.AIC
 
 
 @component
-class Mdl(Local):
+class Mdl(Compiled):
     """The log likelihood less half the logarithm of the rows for each parameter."""
 
     kind = LocalKind.MDL
@@ -118,7 +120,7 @@ class LocalCriterion(NetworkScore):
 def require_local(score: NetworkScore, owner: str) -> None:
     if not isinstance(score, Local):
         raise ArgumentError(
-            f"{owner} needs a local score (bayes, bdeu, entropy, aic or mdl), not {score.name}.", "score"
+            f"{owner} needs a local score (such as bayes, bdeu, entropy, aic or mdl), not {score.name}.", "score"
         )
 
 
@@ -165,5 +167,4 @@ class ScoreComparison(IndependenceTest):
         require_local(self.score, self.name)
 
     def tester(self, variables: Variables, budget: Budget) -> Tester:
-        assert isinstance(self.score, Local)
         return Tester(self.score.scorer(variables, budget), TestKind.SCORE, 0)
