@@ -1,7 +1,7 @@
 cimport cython
 
 from synth.kernels.memory cimport Pool
-from synth.kernels.variables cimport Variable, Variables
+from synth.kernels.variables cimport Variables
 
 
 cdef enum:
@@ -20,7 +20,3 @@ cdef class Cells:
 
     cdef void reset(self) noexcept nogil
     cdef int refine(self, int node) noexcept nogil
-
-
-cdef inline int listed_rows(const Variable* node) noexcept nogil:
-    return node.starts[node.arity]

@@ -166,6 +166,7 @@ cdef class Climber:
 def climb(Graph graph, bint reverses, int depth, int breadth):
     """With a depth of 1 this is plain hill climbing."""
     cdef Climber climber = Climber(graph, reverses)
+    graph.score.skips_losses = depth == 1 and not reverses
     with nogil:
         climber.climb(min(depth, <int>MOST_DEPTH), min(breadth, <int>MOST_MOVES))
 
@@ -176,6 +177,7 @@ def climb_repeatedly(Graph graph, bint reverses, int runs, uint64_t seed):
     cdef double value
     cdef int parent, child
     cdef int64_t _tries
+    graph.score.skips_losses = not reverses
     with nogil:
         value = graph.value()
         for _ in range(runs):

@@ -20,6 +20,7 @@ def k2(Graph graph, bint random_order, uint64_t seed):
     cdef int* ranks = <int*>graph.pool.take(graph.n_nodes, sizeof(int))
     cdef int* order = <int*>graph.pool.take(graph.n_nodes, sizeof(int))
     cdef int i, node, slot
+    graph.score.skips_losses = True
     with nogil:
         for i in range(graph.n_nodes):
             order[i] = i

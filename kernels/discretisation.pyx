@@ -1,14 +1,14 @@
 """Cut points for a sample's numeric columns. Missing values are left out, and a value equal to a cut goes down."""
 
 cimport cython
-from libc.math cimport log2, pow
 from libc.string cimport memcpy, memmove, memset
 
 from synth.kernels.budget cimport Budget
 from synth.kernels.buffers cimport copy_doubles, doubles, ints
 from synth.kernels.cuts cimport threshold_between
+from synth.kernels.entropy_cuts cimport EntropyCutter
 from synth.kernels.memory cimport Pool
-from synth.kernels.numerics cimport MERIT_SLACK, n_log_n
+from synth.kernels.numerics cimport MERIT_SLACK
 from synth.kernels.sample cimport Sample
 from synth.kernels.table cimport MISSING, Column, Entry, Table, first_above
 
@@ -23,25 +23,11 @@ cdef struct Item:
     double weight
 
 
-cdef struct Span:
-    int start, end
-
-
-cdef struct Spread:
-    # A span's classes.
-    int rows
-    int present
-    double weight
-    double term  # the sum of n log n over the classes
-    double entropy  # in bits
-
-
 @cython.final
 cdef class Discretiser:
     cdef Pool pool
     cdef Table table
     cdef Budget budget
-    cdef bint unit
     cdef double* by_row  # 0 outside the sample
     cdef Item* classes  # the whole sample
     cdef Item* commons
@@ -50,20 +36,15 @@ cdef class Discretiser:
     cdef const double* values
     cdef int n_items, n_points
     cdef double* points
-    cdef double* counts  # by class: a span's, then two halves', then the halves' terms
-    cdef Span* stack
 
-    def __init__(self, Sample sample, int bins, Budget budget):
+    def __init__(self, Sample sample, Budget budget):
         cdef int i, row, classes = sample.table.n_classes, room = sample.members.count + classes + 1
-        self.pool, self.table, self.budget, self.unit = Pool(), sample.table, budget, sample.members.unit
+        self.pool, self.table, self.budget = Pool(), sample.table, budget
         self.by_row = <double*>self.pool.take_zeros(self.table.n_rows, sizeof(double))
         self.classes = <Item*>self.pool.take_zeros(classes, sizeof(Item))
         self.commons = <Item*>self.pool.take(classes, sizeof(Item))
         self.items = <Item*>self.pool.take(room, sizeof(Item))
         self.latest = <int*>self.pool.take(classes, sizeof(int))
-        self.points = <double*>self.pool.take(max(room, bins), sizeof(double))
-        self.counts = <double*>self.pool.take(5 * classes, sizeof(double))
-        self.stack = <Span*>self.pool.take(room, sizeof(Span))
         for i in range(sample.members.count):
             row = sample.members.rows[i]
             self.by_row[row] = sample.members.weights[i]
@@ -126,77 +107,6 @@ cdef class Discretiser:
     cdef inline void cut_before(self, int item) noexcept nogil:
         self.cut_at(threshold_between(self.value(item - 1), self.value(item)))
 
-    cdef inline double term(self, double count) noexcept nogil:
-        return self.table.n_log_n[<int>count] if self.unit else n_log_n(count)
-
-    cdef Spread spread(self, int start, int end) noexcept nogil:
-        """Also leaves the span's class weights in `counts`."""
-        cdef Spread spread = Spread(0, 0, 0, 0, 0)
-        cdef int i
-        memset(self.counts, 0, self.table.n_classes * sizeof(double))
-        for i in range(start, end):
-            self.counts[self.items[i].label] += self.items[i].weight
-            spread.rows += self.items[i].rows
-        for i in range(self.table.n_classes):
-            spread.present += self.counts[i] > 0
-            spread.weight += self.counts[i]
-            spread.term += self.term(self.counts[i])
-        spread.entropy = (self.term(spread.weight) - spread.term) / spread.weight
-        return spread
-
-    cdef int best_cut(self, Span span, const Spread* whole) noexcept nogil:
-        """The first item above the cut that leaves the least entropy; 0 if no cut lowers it."""
-        cdef int i, label, best = 0, classes = self.table.n_classes
-        cdef double* low = self.counts + classes
-        cdef double* terms = low + classes
-        cdef double weight = 0, term = whole.term, fresh, entropy, least = whole.entropy * whole.weight
-        for label in range(classes):
-            low[label], terms[label] = 0, self.term(self.counts[label])
-        for i in range(span.start, span.end - 1):
-            label = self.items[i].label
-            weight += self.items[i].weight
-            low[label] += self.items[i].weight
-            fresh = self.term(low[label]) + self.term(self.counts[label] - low[label])
-            term += fresh - terms[label]
-            terms[label] = fresh
-            if self.items[i].code != self.items[i + 1].code:
-                entropy = self.term(weight) + self.term(whole.weight - weight) - term
-                if entropy < least - MERIT_SLACK * whole.weight:
-                    best, least = i + 1, entropy
-        return best
-
-    cdef int accepted_cut(self, Span span) noexcept nogil:
-        """The best cut if it pays for its description (Fayyad and Irani, 1993), else 0."""
-        if self.items[span.start].code == self.items[span.end - 1].code:
-            return 0
-        cdef Spread whole = self.spread(span.start, span.end)
-        cdef int cut = self.best_cut(span, &whole) if whole.present > 1 else 0
-        if cut == 0:
-            return 0
-        cdef Spread low = self.spread(span.start, cut), high = self.spread(cut, span.end)
-        cdef double saved = whole.weight * whole.entropy - low.weight * low.entropy - high.weight * high.entropy
-        # 3^k overflows from k = 647, long after the 2 has ceased to matter.
-        cdef double cost = log2(pow(3, whole.present) - 2) if whole.present < 64 else whole.present * log2(3)
-        cost -= whole.present * whole.entropy - low.present * low.entropy - high.present * high.entropy
-        return cut if saved > cost + log2(whole.rows - 1) else 0
-
-    cdef int cut_by_mdl(self) except -1 nogil:
-        # The lower half is taken first, so the spans that stay whole come out in rising order.
-        cdef int cut, depth = 1
-        cdef Span span
-        self.stack[0] = Span(0, self.n_items)
-        while depth:
-            depth -= 1
-            span = self.stack[depth]
-            self.budget.spend((6 if self.unit else 25) * (span.end - span.start + 3 * self.table.n_classes))
-            cut = self.accepted_cut(span)
-            if cut:
-                self.stack[depth], self.stack[depth + 1] = Span(cut, span.end), Span(span.start, cut)
-                depth += 2
-            elif span.start:
-                self.cut_before(span.start)
-        return 0
-
     cdef void cut_by_frequency(self, int bins) noexcept nogil:
         """Close a bin when the next value would take it further from an equal share of what is left."""
         cdef double left = 0, held = 0, weight
@@ -231,20 +141,20 @@ cdef class Discretiser:
             elif self.value(i - 1) < 0 == self.value(i):
                 self.cut_before(i)
 
-    cdef int cut(self, const Column* column, Method method, int bins) except -1 nogil:
+    cdef int cut(self, const Column* column, Method method, int bins, double* points) except -1 nogil:
+        """Write the rising cuts, and return how many."""
         self.budget.spend(5 * (column.count + self.table.n_classes))
         self.gather(column)
+        self.points = points
         if self.n_items == 0:
             return 0
-        if method == MDL:
-            self.cut_by_mdl()
-        elif method == EQUAL_FREQUENCY:
+        if method == EQUAL_FREQUENCY:
             self.cut_by_frequency(bins)
         elif method == EQUAL_WIDTH:
             self.cut_by_width(bins)
         else:
             self.cut_around_zero()
-        return 0
+        return self.n_points
 
 
 def cut_points(Sample sample, Method method, int bins, Budget budget):
@@ -252,29 +162,34 @@ def cut_points(Sample sample, Method method, int bins, Budget budget):
 
     Nominal columns, and those outside the sample, have none. Only the two equal methods read `bins`.
     """
-    cdef Discretiser discretiser = Discretiser(sample, bins, budget)
+    cdef EntropyCutter by_entropy = EntropyCutter(sample, budget) if method == MDL else None
+    cdef Discretiser discretiser = None if method == MDL else Discretiser(sample, budget)
+    cdef Pool pool = Pool()
     starts = np.zeros(sample.table.n_columns + 1, dtype=np.intc)
     cdef int* sizes = ints(starts) + 1
     cdef int i, j, total = 0, room = 64
-    cdef double* found = <double*>discretiser.pool.take(room, sizeof(double))
+    cdef double* points = <double*>pool.take(max(sample.members.count, bins), sizeof(double))
+    cdef double* found = <double*>pool.take(room, sizeof(double))
     with nogil:
         for i in range(sample.n_columns):
             j = sample.column_list[i]
             if sample.table.columns[j].nominal:
                 continue
-            discretiser.cut(sample.table.columns + j, method, bins)
-            sizes[j] = discretiser.n_points
+            if method == MDL:
+                sizes[j] = by_entropy.cut(sample.table.columns + j, points)
+            else:
+                sizes[j] = discretiser.cut(sample.table.columns + j, method, bins, points)
             if total + sizes[j] > room:
                 room = 2 * (total + sizes[j])
-                found = <double*>discretiser.pool.resize(found, room, sizeof(double))
-            memcpy(found + total, discretiser.points, sizes[j] * sizeof(double))
+                found = <double*>pool.resize(found, room, sizeof(double))
+            memcpy(found + total, points, sizes[j] * sizeof(double))
             total += sizes[j]
     return starts.cumsum(dtype=np.intc), copy_doubles(found, total)
 
 
 def mean_gaps(Sample sample, Budget budget):
     """For each column of the table, the mean gap between its distinct values; 0 where there is none."""
-    cdef Discretiser discretiser = Discretiser(sample, 0, budget)
+    cdef Discretiser discretiser = Discretiser(sample, budget)
     gaps = np.zeros(sample.table.n_columns)
     cdef double* out = doubles(gaps)
     cdef int i, j, item, count

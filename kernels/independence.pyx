@@ -4,7 +4,8 @@ cimport cython
 from libc.math cimport exp, fabs, lgamma, log
 
 from synth.kernels.graph cimport GAIN_SLACK
-from synth.kernels.network_scores cimport LocalScore, NetworkScore
+from synth.kernels.local_scores cimport LocalScore
+from synth.kernels.network_scores cimport NetworkScore
 
 import numpy as np
 
@@ -59,9 +60,10 @@ cdef class Tester:
         self.score, self.kind, self.level = score, kind, level
         self.local = score if kind != SCORE or isinstance(score, LocalScore) else None
 
-    cdef int enter(self, int node, const int* given, int n_given) except -1 nogil:
+    cdef void enter(self, int node, const int* given, int n_given) noexcept nogil:
         self.node, self.given, self.n_given = node, given, n_given
-        return 0 if self.local is None else self.local.enter(node, given, n_given)
+        if self.local is not None:
+            self.local.enter(node, given, n_given)
 
     cdef double measure(self, int other) except? -1 nogil:
         """Of the entered node against another: a p-value, an information in nats, or a gain in score."""
@@ -72,7 +74,7 @@ cdef class Tester:
         cdef double freedom = (self.local.arity - 1.0) * (self.score.variables.nodes[other].arity - 1)
         if self.kind == PEARSON:
             return chi_squared_tail(self.local.pearson(other), freedom * self.local.possible)
-        gain = self.local.with_parent(other) - self.local.rate(self.local.possible)
+        gain = self.local.with_parent(other) - self.local.alone()
         if self.kind == G_SQUARED:
             return chi_squared_tail(2 * gain, freedom * self.local.possible)
         return gain / self.score.variables.total_weight if self.kind == INFORMATION else gain

@@ -1,17 +1,7 @@
-from enum import IntEnum
-
 import numpy as np
 from numpy.typing import NDArray
 
-from .budget import Budget
 from .variables import Variables
-
-class LocalKind(IntEnum):
-    BAYES = ...
-    BDEU = ...
-    ENTROPY = ...
-    AIC = ...
-    MDL = ...
 
 class NetworkScore:
     @property
@@ -22,6 +12,3 @@ class NetworkScore:
     def of_additions(
         self, node: int, parents: NDArray[np.intc], candidates: NDArray[np.intc]
     ) -> NDArray[np.float64]: ...
-
-class LocalScore(NetworkScore):
-    def __init__(self, variables: Variables, kind: LocalKind, prior: float, budget: Budget) -> None: ...

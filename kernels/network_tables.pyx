@@ -5,12 +5,13 @@ from libc.string cimport memcpy, memset
 
 from synth.kernels.budget cimport Budget
 from synth.kernels.buffers cimport copy_doubles, copy_ints
-from synth.kernels.cells cimport WIDTH, Cells, listed_rows
+from synth.kernels.cells cimport WIDTH, Cells
 from synth.kernels.factors cimport factor_nodes
+from synth.kernels.grid cimport Grid
 from synth.kernels.memory cimport Pool
 from synth.kernels.numerics cimport NO_WEIGHT
 from synth.kernels.sample cimport count_classes
-from synth.kernels.variables cimport SKIP, Variable, Variables
+from synth.kernels.variables cimport SKIP, Variable, Variables, listed_rows
 
 import numpy as np
 
@@ -20,6 +21,7 @@ cdef class Tabulator:
     cdef Pool pool
     cdef Variables variables
     cdef Cells cells
+    cdef Grid grid
     cdef Budget budget
     cdef size_t width, classes, count, capacity
     cdef int* codes
@@ -34,7 +36,41 @@ cdef class Tabulator:
         return 0
 
     cdef int append(self, const int* nodes, int n_nodes) except -1 nogil:
-        """Append one factor's cells. Only listed rows are visited; the first cell has all the others."""
+        """Append one factor's cells."""
+        cdef double size = self.classes, listed = 0
+        cdef int i
+        for i in range(n_nodes):
+            size *= self.variables.nodes[nodes[i]].arity
+            listed += listed_rows(self.variables.nodes + nodes[i])
+        if size <= self.grid.capacity and self.variables.n_rows + 3 * size <= 8 * listed:
+            return self.append_from_grid(nodes, n_nodes)
+        return self.append_from_lists(nodes, n_nodes)
+
+    cdef int append_from_grid(self, const int* nodes, int n_nodes) except -1 nogil:
+        cdef int[WIDTH + 2] axes
+        cdef int[WIDTH + 1] codes
+        cdef size_t j, cell, width = self.width, classes = self.classes
+        cdef int i
+        axes[0] = 0
+        memcpy(&axes[1], nodes, n_nodes * sizeof(int))
+        self.grid.enter(axes, n_nodes + 1)
+        cdef size_t n_cells = self.grid.size // classes
+        self.reserve(n_cells)
+        for j in range(n_cells * classes):
+            self.counts[self.count * classes + j] = self.grid.counts[j]
+        memset(codes, 0, sizeof(codes))
+        for cell in range(self.count, self.count + n_cells):
+            for j in range(width):
+                self.codes[cell * width + j] = codes[j]
+            for i in range(n_nodes):
+                codes[i] += 1
+                if codes[i] < self.variables.nodes[nodes[i]].arity:
+                    break
+                codes[i] = 0
+        return self.keep_seen(nodes, n_nodes, n_cells)
+
+    cdef int append_from_lists(self, const int* nodes, int n_nodes) except -1 nogil:
+        """Only listed rows are visited; the first cell has all the others."""
         cdef const Variable* variable
         cdef size_t j, cell, before, width = self.width, classes = self.classes
         cdef int i, at, row
@@ -66,15 +102,14 @@ cdef class Tabulator:
         for cell in range(1, <size_t>self.cells.count):
             for j in range(classes):
                 counts[j] -= counts[cell * classes + j]
-        self.keep_seen(nodes, n_nodes)
-        return self.budget.spend(40 + self.cells.count * (20 + 3 * classes))
+        return self.keep_seen(nodes, n_nodes, self.cells.count)
 
-    cdef void keep_seen(self, const int* nodes, int n_nodes) noexcept nogil:
+    cdef int keep_seen(self, const int* nodes, int n_nodes, size_t n_cells) except -1 nogil:
         cdef size_t j, cell, first = self.count
         cdef double count
         cdef bint is_kept
         cdef int i
-        for cell in range(first, first + self.cells.count):
+        for cell in range(first, first + n_cells):
             is_kept = False
             for j in range(self.classes):
                 count = self.counts[cell * self.classes + j]
@@ -85,6 +120,7 @@ cdef class Tabulator:
             for i in range(n_nodes if self.variables.missing == SKIP else 0):
                 is_kept &= self.codes[cell * self.width + i] != self.variables.nodes[nodes[i]].fill
             self.count += is_kept
+        return self.budget.spend(40 + n_cells * (10 + 2 * self.classes))
 
 
 def tabulate(Variables variables, const int[:, ::1] parents, Budget budget):
@@ -98,6 +134,7 @@ def tabulate(Variables variables, const int[:, ::1] parents, Budget budget):
     cdef int[WIDTH + 1] nodes
     cdef int node, count
     tables.pool, tables.variables, tables.cells, tables.budget = Pool(), variables, Cells(variables), budget
+    tables.grid = Grid(variables, budget)
     tables.width, tables.classes = parents.shape[1], variables.nodes[0].arity
     tables.totals = <double*>tables.pool.take(tables.classes, sizeof(double))
     with nogil:

@@ -18,6 +18,7 @@ cdef struct Variable:
     int fill  # the code of a missing value, or -1 if there is none
     int* starts  # code c has the rows from starts[c] to starts[c + 1]
     int* rows  # positions in the sample
+    unsigned char* codes  # by position; NULL if few rows are listed, or a code would not fit
 
 
 @cython.final
@@ -30,11 +31,16 @@ cdef class Variables:
     cdef double total_weight
     cdef Variable* nodes
     cdef int* labels  # by position
-    cdef int* codes
-    cdef int* listed
-    cdef int* spare
+    # Of the column being read, whose missing values have the last code:
+    cdef int* listed  # the positions that have an entry, by code
+    cdef int* bounds  # each code's range of those
     cdef double* weights_by_code
 
+    cdef int add_class(self) except -1 nogil
+    cdef void list_entries(self, int j, const double* cuts, int size, const int* positions) noexcept nogil
     cdef int add_column(self, int j, const double* cuts, int n_cuts, const int* positions) except -1 nogil
-    cdef int list_the_rest(self, int count, int code) noexcept nogil
-    cdef int add(self, int column, int arity, int common, int fill, int n_listed) except -1 nogil
+    cdef int add(self, Variable node, int size, int implied) except -1 nogil
+
+
+cdef inline int listed_rows(const Variable* node) noexcept nogil:
+    return node.starts[node.arity]

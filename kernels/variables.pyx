@@ -5,14 +5,14 @@ bin says nothing, and gets no node.
 """
 
 cimport cython
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
 from synth.kernels.budget cimport Budget
 from synth.kernels.discretisation cimport bin_of
 from synth.kernels.memory cimport Pool
 from synth.kernels.numerics cimport heaviest, total_of
 from synth.kernels.sample cimport Sample
-from synth.kernels.table cimport Column
+from synth.kernels.table cimport Column, Entry, first_above
 
 import numpy as np
 
@@ -24,96 +24,120 @@ cdef class Variables:
     ):
         cdef Pool scratch = Pool()
         cdef int i, j, n = sample.members.count
-        cdef int most = max(sample.table.most_categories, np.diff(starts).max() + 1) + 2
+        cdef int most = max(sample.table.most_categories, sample.table.n_classes)
+        for j in range(sample.table.n_columns):
+            most = max(most, starts[j + 1] - starts[j] + 1)
         cdef int* positions = <int*>scratch.take(sample.table.n_rows, sizeof(int))
         self.pool, self.sample, self.n_rows, self.missing = Pool(), sample, n, missing
         self.nodes = <Variable*>self.pool.take(sample.n_columns + 1, sizeof(Variable))
         self.labels = <int*>self.pool.take(n, sizeof(int))
-        self.codes, self.listed = <int*>scratch.take(n, sizeof(int)), <int*>scratch.take(n, sizeof(int))
-        self.spare = <int*>scratch.take(n, sizeof(int))
-        self.weights_by_code = <double*>scratch.take(most, sizeof(double))
+        self.listed, self.bounds = <int*>scratch.take(n + 1, sizeof(int)), <int*>scratch.take(most + 2, sizeof(int))
+        self.weights_by_code = <double*>scratch.take(most + 1, sizeof(double))
         self.nbytes = 16 * n + sample.n_columns * sizeof(Variable)
         self.total_weight = total_of(sample.members.weights, n)
         with nogil:
             memset(positions, -1, sample.table.n_rows * sizeof(int))
             for i in range(n):
-                positions[sample.members.rows[i]] = self.listed[i] = i
-                self.labels[i] = self.codes[i] = sample.table.labels[sample.members.rows[i]]
-            self.add(-1, sample.table.n_classes, 0, -1, n)
+                positions[sample.members.rows[i]], self.labels[i] = i, sample.table.labels[sample.members.rows[i]]
+            self.add_class()
             for i in range(sample.n_columns):
                 j = sample.column_list[i]
                 if sample.table.columns[j].nominal or starts[j + 1] > starts[j] or missing == OWN_VALUE:
                     self.add_column(j, &cuts[0] + starts[j], starts[j + 1] - starts[j], positions)
-                    budget.spend(80 + 5 * sample.table.columns[j].count)
+                    budget.spend(80 + 2 * sample.table.columns[j].count)
             budget.spend(5 * n + sample.n_columns)
+
+    cdef int add_class(self) except -1 nogil:
+        cdef int i, classes = self.sample.table.n_classes
+        cdef int* bounds = self.bounds
+        memset(bounds, 0, (classes + 2) * sizeof(int))
+        for i in range(self.n_rows):
+            bounds[self.labels[i] + 2] += 1
+        for i in range(classes):
+            bounds[i + 2] += bounds[i + 1]
+        for i in range(self.n_rows):
+            self.listed[bounds[self.labels[i] + 1]] = i
+            bounds[self.labels[i] + 1] += 1
+        return self.add(Variable(-1, classes, 0, -1, NULL, NULL, NULL), classes, 0)
+
+    cdef void list_entries(self, int j, const double* cuts, int size, const int* positions) noexcept nogil:
+        """Entries are sorted by value, so each code has a run of them."""
+        cdef const Column* column = self.sample.table.columns + j
+        cdef const Entry* entries = column.entries
+        cdef int* listed = self.listed
+        cdef int i, code, highest, position, start, end = 0, count = 0
+        for code in range(size + 1):
+            self.bounds[code], start, end = count, end, column.known if code < size else column.count
+            if code < size - 1:
+                highest = code
+                if not column.nominal:
+                    highest = bin_of(column.values, column.n_values - 1, cuts[code])
+                    highest -= column.values[highest] > cuts[code]
+                end = start + first_above(entries + start, end - start, highest)
+            for i in range(start, end):
+                position = listed[count] = positions[entries[i].row]
+                count += position >= 0
+        self.bounds[size + 1] = count
 
     cdef int add_column(self, int j, const double* cuts, int n_cuts, const int* positions) except -1 nogil:
         cdef const Column* column = self.sample.table.columns + j
-        cdef const double* weights = self.sample.members.weights
+        cdef const int* bounds = self.bounds
         cdef int size = column.n_values if column.nominal else n_cuts + 1
-        cdef int common = column.common if column.nominal else bin_of(cuts, n_cuts, column.values[column.common])
-        cdef int i, position, code = 0, count = 0
-        memset(self.weights_by_code, 0, (size + 1) * sizeof(double))
-        for i in range(column.count):
-            position = positions[column.entries[i].row]
-            if position < 0:
-                continue
-            if i >= column.known:
-                code = size
-            elif column.nominal:
-                code = column.entries[i].code
-            else:
-                while code < n_cuts and cuts[code] < column.values[column.entries[i].code]:
-                    code += 1
-            self.listed[count], self.codes[count] = position, code
-            self.weights_by_code[code] += weights[position]
-            count += 1
-        cdef bint has_missing = code == size
-        cdef int arity = size + (has_missing and self.missing != TAKE_MODE)
+        cdef int implied = column.common if column.nominal else bin_of(cuts, n_cuts, column.values[column.common])
+        self.list_entries(j, cuts, size, positions)
+        cdef bint has_missing = bounds[size + 1] > bounds[size]
+        cdef int i, code, arity = size + (has_missing and self.missing != TAKE_MODE)
         if arity < 2:
             return 0
-        self.weights_by_code[common] += self.total_weight - total_of(self.weights_by_code, size + 1)
-        cdef int mode = heaviest(self.weights_by_code, size), fill = size if has_missing else -1
-        if self.missing == TAKE_MODE:
-            fill = mode
-            for i in range(count if has_missing else 0):
-                self.codes[i] = mode if self.codes[i] == size else self.codes[i]
+        cdef double weight
+        for code in range(size + 1):
+            weight = bounds[code + 1] - bounds[code]
+            if not self.sample.members.unit:
+                weight = 0
+                for i in range(bounds[code], bounds[code + 1]):
+                    weight += self.sample.members.weights[self.listed[i]]
+            self.weights_by_code[code] = weight
+        self.weights_by_code[implied] += self.total_weight - total_of(self.weights_by_code, size + 1)
+        cdef int mode = heaviest(self.weights_by_code, size)
+        cdef int fill = mode if self.missing == TAKE_MODE else size if has_missing else -1
         # Leave out the heaviest code instead of the table's, unless that would list many more rows.
-        if mode != common and 2 * count > self.n_rows:
-            count, common = self.list_the_rest(count, common), mode
-        return self.add(j, arity, common, fill, count)
+        cdef int common = mode if bounds[size + 1] > self.n_rows // 2 and arity <= 256 else implied
+        return self.add(Variable(j, arity, common, fill, NULL, NULL, NULL), size, implied)
 
-    cdef int list_the_rest(self, int count, int code) noexcept nogil:
-        """Give this code to the rows that are not listed, and list all rows, in order."""
-        cdef int i
-        for i in range(self.n_rows):
-            self.spare[i] = code
-        for i in range(count):
-            self.spare[self.listed[i]] = self.codes[i]
-        for i in range(self.n_rows):
-            self.listed[i] = i
-        self.codes, self.spare = self.spare, self.codes
-        return self.n_rows
-
-    cdef int add(self, int column, int arity, int common, int fill, int n_listed) except -1 nogil:
-        """Make a node of the rows in `listed`, with their `codes`."""
-        cdef Variable* node = self.nodes + self.count
-        cdef int i, code
+    cdef int add(self, Variable node, int size, int implied) except -1 nogil:
+        """Give a node the rows in `listed`. The others have the code `implied`."""
+        cdef const int* bounds = self.bounds
+        cdef const int* listed = self.listed
+        cdef unsigned char* codes = NULL
+        cdef int i, code, start, end, count = 0, n_rows = self.n_rows, n_listed = bounds[size + 1]
+        if n_listed >= n_rows // 8 and node.arity <= 256:
+            codes = node.codes = <unsigned char*>memset(self.pool.take(n_rows, 1), implied, n_rows)
+            self.nbytes += n_rows
+            for code in range(size + 1):
+                start, end = bounds[code], bounds[code + 1]
+                for i in range(start, end if code != implied else 0):
+                    codes[listed[i]] = code if code < size else node.fill
+        cdef int room = (n_listed if node.common == implied else n_rows) - bounds[node.common + 1] + bounds[node.common]
+        node.starts = <int*>self.pool.take(node.arity + 2 + room, sizeof(int))
+        cdef int* rows = node.starts + node.arity + 1
+        self.nbytes += 4 * (node.arity + 10 + <long long>room)
+        for code in range(node.arity):
+            node.starts[code] = count
+            if code == node.common:
+                continue
+            if code == implied:
+                for i in range(n_rows):
+                    rows[count] = i
+                    count += codes[i] == code
+                continue
+            memcpy(rows + count, listed + bounds[code], (bounds[code + 1] - bounds[code]) * sizeof(int))
+            count += bounds[code + 1] - bounds[code]
+            if code == node.fill and code < size:
+                memcpy(rows + count, listed + bounds[size], (n_listed - bounds[size]) * sizeof(int))
+                count += n_listed - bounds[size]
+        node.starts[node.arity], node.rows = count, rows
+        self.nodes[self.count] = node
         self.count += 1
-        node.column, node.arity, node.common, node.fill = column, arity, common, fill
-        node.starts = <int*>self.pool.take(arity + 2 + n_listed, sizeof(int))
-        node.rows = node.starts + arity + 2
-        self.nbytes += 4 * (arity + 10 + n_listed)
-        memset(node.starts, 0, (arity + 2) * sizeof(int))
-        for i in range(n_listed):
-            node.starts[self.codes[i] + 2] += self.codes[i] != common
-        for code in range(arity):
-            node.starts[code + 2] += node.starts[code + 1]
-        for i in range(n_listed):
-            code = self.codes[i]
-            if code != common:
-                node.rows[node.starts[code + 1]] = self.listed[i]
-                node.starts[code + 1] += 1
         return 0
 
     def describe(self):

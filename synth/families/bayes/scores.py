@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from synth.kernels.budget import Budget
 from synth.kernels.independence import Tester, TestKind
-from synth.kernels.network_scores import LocalKind, LocalScore
+from synth.kernels.local_scores import LocalKind, LocalScore
 from synth.kernels.network_scores import NetworkScore as Scorer
 from synth.kernels.variables import Variables
 from synth.kernels.wrapper_scores import Reward, WrapperScore
