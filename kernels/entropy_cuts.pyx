@@ -5,7 +5,7 @@ block only if a bound says that the best cut may be there.
 """
 
 cimport cython
-from libc.math cimport INFINITY, log2, pow
+from libc.math cimport INFINITY, log2, pow, sqrt
 from libc.string cimport memcpy, memset
 
 from synth.kernels.budget cimport Budget
@@ -30,7 +30,8 @@ cdef class EntropyCutter:
     def __init__(self, Sample sample, Budget budget):
         cdef int i, row, classes = sample.table.n_classes
         self.pool, self.table, self.budget, self.unit = Pool(), sample.table, budget, sample.members.unit
-        self.classes, self.block_size = classes, 16 + 2 * classes
+        # Small blocks are many to survey, and large ones are slow to scan.
+        self.classes, self.block_size = classes, max(8 + classes, <int>(0.5 * sqrt(sample.members.count)))
         self.labels = <int*>self.pool.take(self.table.n_rows, sizeof(int))
         self.stack = <Span*>self.pool.take(sample.members.count + 1, sizeof(Span))
         self.sampled_rows = <int*>self.pool.take_zeros(classes + 1, 4 * sizeof(int))
@@ -84,14 +85,12 @@ cdef class EntropyCutter:
         cdef int at = min(start + self.block_size, end), limit = min(at + self.block_size, end)
         cdef int code = entries[at - 1].code
         if limit == end or entries[limit].code != code:
-            while at < end and entries[at].code == code:
-                at += 1
-        elif entries[start].code == code:
-            at += first_above(entries + at, end - at, code)
-        else:
-            while entries[at - 1].code == code:
-                at -= 1
-        return at
+            return at + first_above(entries + at, limit - at, code)
+        if entries[start].code != code:
+            return start + first_above(entries + start, at - start, code - 1)
+        while limit < end and entries[limit].code == code:
+            at, limit = limit, limit + min(limit - start, end - limit)
+        return at + first_above(entries + at, limit - at, code)
 
     cdef int append_blocks(self, int start, int end) except -1 nogil:
         """Each gets its own counts in place of its sums."""
@@ -214,23 +213,28 @@ cdef class EntropyCutter:
         cdef double* high = self.high
         cdef double* own_terms = self.counts
         cdef double fresh, weight, terms = 0, left = start[self.classes + 1] - base[self.classes + 1]
-        cdef int i, j, code = self.blocks[at].low
-        for j in range(self.classes):
+        cdef double total = whole.weight
+        cdef Cut found = best[0]
+        cdef int i, j, code = self.blocks[at].low, last = self.blocks[at].high, classes = self.classes
+        for j in range(classes):
             low[j], high[j] = start[j] - base[j], top[j] - start[j]
             own_terms[j] = term(known, low[j]) + term(known, high[j])
             terms += own_terms[j]
         for i in range(self.blocks[at].start, self.blocks[at].end):
             j = self.labels[entries[i].row]
-            if j == self.classes:
+            if j == classes:
                 continue
             if entries[i].code != code:
                 code = entries[i].code
-                offer(best, at, i, term(known, left) + term(known, whole.weight - left) - terms, whole.weight)
+                offer(&found, at, i, term(known, left) + term(known, total - left) - terms, total)
+                if code == last:
+                    break
             weight = 1 if known else self.weights[entries[i].row]
             left, low[j], high[j] = left + weight, low[j] + weight, high[j] - weight
             fresh = term(known, low[j]) + term(known, high[j])
             terms, own_terms[j] = terms + (fresh - own_terms[j]), fresh
-        return self.budget.spend((self.classes + self.blocks[at].end - self.blocks[at].start) * (4 if known else 20))
+        best[0] = found
+        return self.budget.spend((classes + self.blocks[at].end - self.blocks[at].start) * (4 if known else 20))
 
     cdef int divide(self, int at, int entry) except -1 nogil:
         """Make a new block of this one's entries from `entry` on."""

@@ -21,5 +21,8 @@ cdef class Grid:
     cdef int* sums
 
     cdef int enter(self, const int* nodes, int count) except -1 nogil
-    cdef double rate(self, const int* counts, const Term* cell, const Term* configuration) noexcept nogil
+    cdef double without_parent(self, int stride, int arity, const Term* cell, const Term* configuration) noexcept nogil
+    cdef double rate(
+        self, const int* counts, int size, int n_configurations, const Term* cell, const Term* configuration
+    ) noexcept nogil
     cdef double with_parent(self, int extra, const Term* cell, const Term* configuration) except? -1 nogil

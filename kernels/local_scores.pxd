@@ -30,6 +30,8 @@ cdef class LocalScore(NetworkScore):
     cdef Grid grid
     cdef Tallies tallies
     cdef uint64_t in_grid, in_tallies  # the keys of the families that they hold
+    cdef int[WIDTH + 1] grid_nodes
+    cdef int n_grid_nodes
     cdef Remembered* memory
     cdef uint64_t mask
     # The entered family:

@@ -7,6 +7,7 @@ by the combinations that occur.
 cimport cython
 from libc.math cimport INFINITY, log
 from libc.stdint cimport uint64_t
+from libc.string cimport memcpy
 
 from synth.kernels.budget cimport Budget
 from synth.kernels.grid cimport Grid
@@ -34,7 +35,6 @@ cdef class LocalScore(NetworkScore):
         self.kind, self.prior, self.is_symmetric = kind, prior, kind != BAYES
         self.price = 1 if kind == AIC else 0.5 * log(variables.total_weight) if kind == MDL else 0
         self.terms, self.grid = Terms(variables.sample), Grid(variables, budget)
-        self.tallies = Tallies(variables, budget)
         cdef uint64_t size = 1
         while size < min(MOST_REMEMBERED, 16 * <uint64_t>variables.count * variables.count):
             size *= 2
@@ -50,6 +50,9 @@ cdef class LocalScore(NetworkScore):
             self.possible *= self.variables.nodes[parents[i]].arity
 
     cdef int fill_tallies(self) except -1 nogil:
+        if self.tallies is None:
+            with gil:
+                self.tallies = Tallies(self.variables, self.budget)  # large, and often never needed
         if self.in_tallies != self.key:
             self.in_tallies = self.key
             self.tallies.enter(self.nodes, self.n_nodes)
@@ -68,11 +71,19 @@ cdef class LocalScore(NetworkScore):
             if extra < 0:
                 return self.tallies.rate(&cell, &configuration)
             return self.tallies.with_parent(extra, &cell, &configuration)
+        cdef int i, arity, stride = 1
+        for i in range(self.n_grid_nodes - 1 if extra < 0 else 0):
+            arity = self.variables.nodes[self.grid_nodes[i]].arity
+            if self.in_grid == self.key + key_of(self.grid_nodes[i], False):
+                self.budget.spend(self.grid.size)
+                return self.grid.without_parent(stride, arity, &cell, &configuration)
+            stride *= arity
         if self.in_grid != self.key:
-            self.in_grid = self.key
+            self.in_grid, self.n_grid_nodes = self.key, self.n_nodes
+            memcpy(self.grid_nodes, self.nodes, self.n_nodes * sizeof(int))
             self.grid.enter(self.nodes, self.n_nodes)
         if extra < 0:
-            return self.grid.rate(self.grid.counts, &cell, &configuration)
+            return self.grid.rate(self.grid.counts, self.grid.size, self.grid.n_configurations, &cell, &configuration)
         return self.grid.with_parent(extra, &cell, &configuration)
 
     cdef double with_parent(self, int extra) except? -1 nogil:

@@ -4,13 +4,12 @@ cimport cython
 from libc.string cimport memcpy, memset
 
 from synth.kernels.budget cimport Budget
-from synth.kernels.buffers cimport copy_doubles, copy_ints
+from synth.kernels.buffers cimport copy_doubles, copy_ints, doubles
 from synth.kernels.cells cimport WIDTH, Cells
 from synth.kernels.factors cimport factor_nodes
 from synth.kernels.grid cimport Grid
 from synth.kernels.memory cimport Pool
 from synth.kernels.numerics cimport NO_WEIGHT
-from synth.kernels.sample cimport count_classes
 from synth.kernels.variables cimport SKIP, Variable, Variables, listed_rows
 
 import numpy as np
@@ -136,9 +135,9 @@ def tabulate(Variables variables, const int[:, ::1] parents, Budget budget):
     tables.pool, tables.variables, tables.cells, tables.budget = Pool(), variables, Cells(variables), budget
     tables.grid = Grid(variables, budget)
     tables.width, tables.classes = parents.shape[1], variables.nodes[0].arity
-    tables.totals = <double*>tables.pool.take(tables.classes, sizeof(double))
+    totals = variables.class_weights()
+    tables.totals = doubles(totals)
     with nogil:
-        count_classes(&variables.sample.members, variables.sample.table, tables.totals)
         for node in range(variables.count):
             count = factor_nodes(parents, node, nodes)
             if count >= 0:

@@ -8,10 +8,11 @@ cimport cython
 from libc.string cimport memcpy, memset
 
 from synth.kernels.budget cimport Budget
+from synth.kernels.buffers cimport doubles
 from synth.kernels.discretisation cimport bin_of
 from synth.kernels.memory cimport Pool
 from synth.kernels.numerics cimport heaviest, total_of
-from synth.kernels.sample cimport Sample
+from synth.kernels.sample cimport Sample, count_classes
 from synth.kernels.table cimport Column, Entry, first_above
 
 import numpy as np
@@ -139,6 +140,19 @@ cdef class Variables:
         self.nodes[self.count] = node
         self.count += 1
         return 0
+
+    def class_weights(self):
+        cdef const int* starts = self.nodes.starts
+        cdef int label
+        weights = np.empty(self.nodes.arity)
+        cdef double* out = doubles(weights)
+        if not self.sample.members.unit:
+            count_classes(&self.sample.members, self.sample.table, out)
+            return weights
+        for label in range(self.nodes.arity):
+            out[label] = starts[label + 1] - starts[label]
+        out[self.nodes.common] = self.n_rows - starts[self.nodes.arity]
+        return weights
 
     def describe(self):
         """For the nodes after the class: their columns, their numbers of values, and the codes of missing values.

@@ -13,7 +13,7 @@ from synth.families.bayes.discretisation import Discretisation, FayyadIrani
 from synth.families.bayes.network_model import NetworkModel
 from synth.families.bayes.structures import NaiveStructure, StructureSearch
 from synth.families.bayes.tables import Nodes, Tables
-from synth.families.bayes.weighting import AttributeWeights, ClassPrior, EqualWeights, Observed, count_classes
+from synth.families.bayes.weighting import AttributeWeights, ClassPrior, EqualWeights, Observed
 from synth.families.bayes.workbench import Workbench
 from synth.families.preparation import AllColumns, ClassWeights, NoClassWeights, Selection, prepare
 from synth.kernels.network_tables import tabulate
@@ -82,9 +82,9 @@ class Network(Algorithm):
             key, lambda: Variables(sample, cuts.starts, cuts.points, self.missing.code, context.budget)
         )
         nodes = Nodes(*variables.describe(), cuts, sample.table.categories)
-        powers = np.append(1.0, self.attribute_weights.of_columns(sample, context)[nodes.columns])
+        powers = np.concatenate([[1.0], self.attribute_weights.of_columns(sample, context)[nodes.columns]])
         context.budget.charge(_PYTHON_WORK)
-        return self._model(nodes, self._count(variables, key, context), powers, count_classes(sample))
+        return self._model(nodes, self._count(variables, key, context), powers, variables.class_weights())
 
     def _count(self, variables: Variables, key: Hashable, context: Context) -> tuple[Tables, ...]:
         def count() -> _Counted:

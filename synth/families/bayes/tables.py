@@ -54,7 +54,7 @@ class Tables:
 
     @property
     def nbytes(self) -> int:
-        return sum(array.nbytes for array in attrs.astuple(self, recurse=False))
+        return self.parents.nbytes + self.starts.nbytes + self.codes.nbytes + self.counts.nbytes
 
     def listed_parents(self) -> list[list[int]]:
         return [[parent for parent in row if parent >= 0] for row in self.parents.tolist()]
