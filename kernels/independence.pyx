@@ -2,6 +2,7 @@
 
 cimport cython
 from libc.math cimport exp, fabs, lgamma, log
+from libc.string cimport memcpy
 
 from synth.kernels.graph cimport GAIN_SLACK
 from synth.kernels.local_scores cimport LocalScore
@@ -123,7 +124,7 @@ cdef class Tester:
         cdef int n_nodes = self.score.variables.count, n_sources = sources.shape[0]
         edges = np.ones((n_nodes, n_sources), dtype=np.uint8)
         separators = np.full((n_sources, n_sources, MOST_GIVEN), -1, dtype=np.intc)
-        cdef unsigned char[:, ::1] adjacent = edges
+        cdef unsigned char[:, ::1] adjacent = edges, was_adjacent = np.empty_like(edges)
         cdef int[:, :, ::1] separated_by = separators
         cdef int[::1] slots = np.full(n_nodes, n_sources, dtype=np.intc), shared = np.empty(n_sources, dtype=np.intc)
         cdef int[MOST_GIVEN + 1] given
@@ -134,6 +135,8 @@ cdef class Tester:
             for slot in range(n_sources):
                 slots[sources[slot]], adjacent[sources[slot], slot] = slot, False
             for size in range(min(most_given, <int>MOST_GIVEN) + 1):
+                # Were a removal to count at once, it could hide another pair's only separator (Colombo and Maathuis).
+                memcpy(&was_adjacent[0, 0], &adjacent[0, 0], <size_t>n_nodes * n_sources)
                 for node in range(1, n_nodes):
                     if size == 0:
                         self.enter(node, given, given_class)
@@ -143,7 +146,7 @@ cdef class Tester:
                         other, count = sources[slot], 0
                         for i in range(given_class, n_sources if size else 0):
                             shared[count] = sources[i]
-                            count += adjacent[node, i] & adjacent[other, i]
+                            count += was_adjacent[node, i] & was_adjacent[other, i]
                         self.score.budget.spend(n_sources if size else 1)
                         if size == 0:
                             is_separated = self.separates(other)
