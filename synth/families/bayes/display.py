@@ -9,6 +9,7 @@ from synth.families import wording
 from synth.families.bayes.arrays import Floats, Ints
 
 _SHOWN = 5
+_NAMED = 10
 
 
 def node_names(columns: Iterable[int], schema: Schema) -> list[str]:
@@ -22,13 +23,17 @@ def naive_parents(columns: Ints) -> list[list[int]]:
 
 def list_arcs(parents: Sequence[Sequence[int]], names: Sequence[str]) -> list[str]:
     """A line for each node with parents, but one line for all that have only the class."""
+    plain = [names[node] for node, own in enumerate(parents) if list(own) == [0]]
     lines = [
         f"  {names[node]} <- {', '.join(names[parent] for parent in own)}"
         for node, own in enumerate(parents)
-        if any(own)
+        if any(own) or (own and len(plain) == 1)
     ]
-    if plain := sum(list(own) == [0] for own in parents):
-        lines.append(f"  {wording.counted(plain, 'other attribute' if lines else 'attribute')} <- {names[0]}")
+    if len(plain) > 1:
+        named = ", ".join(plain[:_NAMED]) + ", ..." * (len(plain) > _NAMED)
+        lines.append(
+            f"  {wording.counted(len(plain), 'other attribute' if lines else 'attribute')} ({named}) <- {names[0]}"
+        )
     return ["Arcs (child <- parents):", *(lines or ["  none"])]
 
 
@@ -42,7 +47,7 @@ def list_evidence(strengths: Floats, phrase: Callable[[int, int], str], counts: 
     return lines
 
 
-def draw_arcs(parents: Sequence[Sequence[int]], names: Sequence[str]) -> str:
+def draw_arcs(parents: Sequence[Sequence[int]], names: Sequence[str], caption: str = "") -> str:
     """Arcs from the class are faint, so that those between attributes stand out."""
     nodes = [
         f"  n{node} [label={wording.dot_text(name)}{'' if node else ', shape=box'}];" for node, name in enumerate(names)
@@ -52,4 +57,5 @@ def draw_arcs(parents: Sequence[Sequence[int]], names: Sequence[str]) -> str:
         for node, own in enumerate(parents)
         for parent in own
     ]
-    return "\n".join(["digraph network {", *nodes, *arcs, "}"])
+    heading = [f"  label={wording.dot_text(caption)};"] if caption else []
+    return "\n".join(["digraph network {", *heading, *nodes, *arcs, "}"])

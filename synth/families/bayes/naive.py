@@ -58,6 +58,8 @@ class NaiveModel(Model):
             column, is_high = schema.columns[position], shifts[feature, label] > 0
             if column.categories is None:
                 return f"{'high' if is_high else 'low'} {wording.name(column.name)}"
+            if len(column.categories) == 2:
+                return f"{wording.name(column.name)} = {wording.name(column.categories[int(is_high)])}"
             category = column.categories[feature - self.features.starts[position] + 1]
             return f"{wording.name(column.name)} {'=' if is_high else '!='} {wording.name(category)}"
 

@@ -11,7 +11,7 @@ from synth.data.schema import Schema
 from synth.families.bayes.arrays import Floats, read_class_counts, read_floats, require
 from synth.families.bayes.discretisation import Discretisation, FayyadIrani
 from synth.families.bayes.network_model import NetworkModel
-from synth.families.bayes.structures import NaiveStructure, StructureSearch
+from synth.families.bayes.structures import Aode, NaiveStructure, StructureSearch
 from synth.families.bayes.tables import Nodes, Tables
 from synth.families.bayes.weighting import AttributeWeights, ClassPrior, EqualWeights, Observed
 from synth.families.bayes.workbench import Workbench
@@ -22,6 +22,7 @@ from synth.kernels.variables import MissingValues, Variables
 from synth.language.components import Component, bounded, component
 
 _PYTHON_WORK = 50_000
+_CANDIDATES = 100
 
 
 class MissingInNetwork(Component):
@@ -66,7 +67,7 @@ class Network(Algorithm):
     """
 
     search: StructureSearch = NaiveStructure()
-    candidates: int = bounded(default=100, low=0)
+    candidates: int = bounded(default=_CANDIDATES, low=0)
     alpha: float = bounded(default=0.5, low=1e-6, high=1e6)
     discretise: Discretisation = FayyadIrani()
     missing: MissingInNetwork = Mode()
@@ -94,6 +95,11 @@ class Network(Algorithm):
         return (
             count() if self.search.is_random else context.shared((key, self.search, self.candidates), count)
         ).networks
+
+    def normalised(self) -> Algorithm:
+        search = self.search.normalised()
+        ignores_candidates = isinstance(search, NaiveStructure | Aode)
+        return self.changed(search=search, candidates=_CANDIDATES if ignores_candidates else self.candidates)
 
     def restore(self, record: dict[str, Any], schema: Schema) -> NetworkModel:
         nodes = Nodes.read(record, schema)

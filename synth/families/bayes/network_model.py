@@ -79,8 +79,9 @@ class NetworkModel(Model):
         return f"{cuts[code - 1]} < " * (code > 0) + f"{name} <= {cuts[code]}"
 
     def draw(self, schema: Schema) -> str:
-        """Of several networks, the first."""
-        return display.draw_arcs(self.networks[0].listed_parents(), display.node_names(self.nodes.columns, schema))
+        caption = f"The first of {len(self.networks)} averaged networks" if len(self.networks) > 1 else ""
+        names = display.node_names(self.nodes.columns, schema)
+        return display.draw_arcs(self.networks[0].listed_parents(), names, caption)
 
     def to_record(self) -> dict[str, Any]:
         return self.nodes.to_record() | {

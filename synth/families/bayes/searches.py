@@ -4,7 +4,7 @@ import attrs
 
 from synth.families.bayes.arrays import Ints
 from synth.families.bayes.scores import GSquared, IndependenceTest, require_local
-from synth.families.bayes.structures import ScoreSearch, StructureSearch
+from synth.families.bayes.structures import ScoreSearch, StructureSearch, without_idle_options
 from synth.families.bayes.workbench import Workbench
 from synth.kernels import climbing, constructions, random_searches
 from synth.kernels.graph import Graph
@@ -20,6 +20,9 @@ class K2(ScoreSearch):
     @property
     def is_random(self) -> bool:
         return self.random_order
+
+    def normalised(self) -> StructureSearch:
+        return without_idle_options(self, self.naive_start, self.max_parents)
 
     def improve(self, graph: Graph, seed: int) -> None:
         constructions.k2(graph, self.random_order, seed)

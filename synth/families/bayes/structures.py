@@ -21,6 +21,10 @@ class StructureSearch(Component, ABC):
     def is_random(self) -> bool:
         return False
 
+    def normalised(self) -> "StructureSearch":
+        """The one spelling of the searches that find what this one does."""
+        return self
+
     @abstractmethod
     def networks(self, bench: Workbench) -> Ints:
         """By network and node, its parents, padded with -1. The networks' joint probabilities are added."""
@@ -40,6 +44,13 @@ class NaiveStructure(StructureSearch):
         parents = np.zeros((1, bench.variables.count, 1), dtype=np.intc)
         parents[0, 0] = -1
         return parents
+
+
+def without_idle_options(search: StructureSearch, naive_start: bool, max_parents: int) -> StructureSearch:
+    """For a search that drops no arc. From naive Bayes it needs no correction, and one parent leaves it no room."""
+    if not naive_start:
+        return search
+    return NaiveStructure() if max_parents == 1 else search.changed(blanket=False)
 
 
 @component
@@ -103,6 +114,9 @@ class Constraints(StructureSearch):
     max_parents: int = bounded(default=5, low=1, high=MOST_PARENTS)
     naive_start: bool = False
     blanket: bool = False
+
+    def normalised(self) -> StructureSearch:
+        return without_idle_options(self, self.naive_start, self.max_parents)
 
     def networks(self, bench: Workbench) -> Ints:
         graph = bench.graph(Bayes(), self.max_parents, self.naive_start, pairs=False)
