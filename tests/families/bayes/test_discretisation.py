@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from scipy.stats import entropy
+from scipy.special import entr
 
 from synth.data.dataset import encode
 from synth.kernels.budget import Budget
@@ -20,7 +20,7 @@ def cuts_of(values, method, bins=0):
 def fayyad_irani(x, y, w):
     def describe(part):
         counts = np.bincount(y[part], w[part])
-        return counts.sum(), np.count_nonzero(counts), entropy(counts, base=2)
+        return counts.sum(), np.count_nonzero(counts), entr(counts / counts.sum()).sum() / np.log(2)
 
     def left_over(cut):
         return round(sum(weight * bits for weight, _, bits in (describe(x <= cut), describe(x > cut))), 8)
@@ -50,6 +50,22 @@ def test_mdl_cuts_follow_fayyad_and_irani(seed):
             known = ~np.isnan(x)
             expected = fayyad_irani(x[known], sample.labels[known], sample.weights[known])
         np.testing.assert_allclose(points[starts[j] : starts[j + 1]], expected)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_mdl_cuts_hold_on_columns_of_many_blocks(seed):
+    """Classes in noisy bands, on values that are distinct, tied, or mostly one value, with some rows left out."""
+    random = np.random.default_rng(seed)
+    x = random.uniform(-1, 1, 600)
+    y = np.where(random.random(600) < 0.1 * (seed % 3), random.integers(2, size=600), (5 * x // 1) % (2 + seed % 4))
+    x = np.where(random.random(600) < 0.05, np.nan, x.round(1 + seed % 2))
+    x = np.where(abs(x - 0.3) < 0.1 * (seed % 5), 0.3, np.where(x < -0.85, -1, x))
+    kept = (random.random(600) < 0.8) & ((x != 0.3) | (seed % 4 > 0))
+    sample = encode(x[:, None], y, random.uniform(0.2, 4, 600) if seed >= 6 else None).sample.subset(kept)
+    known = ~np.isnan(x[kept])
+    expected = fayyad_irani(x[kept][known], sample.labels[known], sample.weights[known])
+    assert len(expected) > 1
+    np.testing.assert_allclose(cut_points(sample, Method.MDL, 0, Budget())[1], expected, atol=1e-12)
 
 
 def test_equal_frequency_shares_out_what_a_common_value_leaves():

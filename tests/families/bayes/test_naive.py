@@ -338,10 +338,10 @@ def pets():
 def test_the_text_names_each_classs_evidence(likelihood):
     data = pets()
     text = fit(f"naive(likelihood={likelihood})", data.sample).describe(data.schema)
-    assert "4 attributes <- kind" in text
+    assert "4 attributes (purrs, barks, lead, legs) <- kind" in text
     evidence = {name: set(rest.split("; ")) for name, rest in re.findall(r"  (\w+) \(4\): (.*)", text)}
     assert evidence == {
-        "cat": {"high purrs", "low barks", "lead != yes"},
+        "cat": {"high purrs", "low barks", "lead = no"},
         "dog": {"low purrs", "high barks", "lead = yes"},
     }
 
