@@ -11,9 +11,9 @@ from synth.data.schema import Schema
 from synth.families.bayes.arrays import Floats, read_class_counts, read_floats, require
 from synth.families.bayes.discretisation import Discretisation, FayyadIrani
 from synth.families.bayes.network_model import NetworkModel
-from synth.families.bayes.structures import NaiveStructure, StructureSearch
+from synth.families.bayes.structures import Aode, NaiveStructure, StructureSearch
 from synth.families.bayes.tables import Nodes, Tables
-from synth.families.bayes.weighting import AttributeWeights, ClassPrior, EqualWeights, Observed, count_classes
+from synth.families.bayes.weighting import AttributeWeights, ClassPrior, EqualWeights, Observed
 from synth.families.bayes.workbench import Workbench
 from synth.families.preparation import AllColumns, ClassWeights, NoClassWeights, Selection, prepare
 from synth.kernels.network_tables import tabulate
@@ -22,6 +22,7 @@ from synth.kernels.variables import MissingValues, Variables
 from synth.language.components import Component, bounded, component
 
 _PYTHON_WORK = 50_000
+_CANDIDATES = 100
 
 
 class MissingInNetwork(Component):
@@ -66,7 +67,7 @@ class Network(Algorithm):
     """
 
     search: StructureSearch = NaiveStructure()
-    candidates: int = bounded(default=100, low=0)
+    candidates: int = bounded(default=_CANDIDATES, low=0)
     alpha: float = bounded(default=0.5, low=1e-6, high=1e6)
     discretise: Discretisation = FayyadIrani()
     missing: MissingInNetwork = Mode()
@@ -82,9 +83,9 @@ class Network(Algorithm):
             key, lambda: Variables(sample, cuts.starts, cuts.points, self.missing.code, context.budget)
         )
         nodes = Nodes(*variables.describe(), cuts, sample.table.categories)
-        powers = np.append(1.0, self.attribute_weights.of_columns(sample, context)[nodes.columns])
+        powers = np.concatenate([[1.0], self.attribute_weights.of_columns(sample, context)[nodes.columns]])
         context.budget.charge(_PYTHON_WORK)
-        return self._model(nodes, self._count(variables, key, context), powers, count_classes(sample))
+        return self._model(nodes, self._count(variables, key, context), powers, variables.class_weights())
 
     def _count(self, variables: Variables, key: Hashable, context: Context) -> tuple[Tables, ...]:
         def count() -> _Counted:
@@ -94,6 +95,11 @@ class Network(Algorithm):
         return (
             count() if self.search.is_random else context.shared((key, self.search, self.candidates), count)
         ).networks
+
+    def normalised(self) -> Algorithm:
+        search = self.search.normalised()
+        ignores_candidates = isinstance(search, NaiveStructure | Aode)
+        return self.changed(search=search, candidates=_CANDIDATES if ignores_candidates else self.candidates)
 
     def restore(self, record: dict[str, Any], schema: Schema) -> NetworkModel:
         nodes = Nodes.read(record, schema)
