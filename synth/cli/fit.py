@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -33,4 +34,4 @@ def fit(
     features, labels, row_weights, _ = read_training(data, reading)
     learner = Learner(algorithm, random_state=seed).fit(features, labels, row_weights)
     save_model(learner, out)
-    print(learner.describe())
+    print(learner.describe().encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding))

@@ -138,7 +138,7 @@ def _numbers(series: "pd.Series[Any]", column: Column) -> NDArray[np.float64]:
         if series.dtype.kind == "M":
             raise TypeError("it holds dates")
         if series.dtype.kind == "m":
-            series = series / pd.Timedelta(milliseconds=1)
+            return np.asarray(series.to_numpy() / np.timedelta64(1, "ms"))
         return series.to_numpy(dtype=np.float64, na_value=np.nan)
     except (TypeError, ValueError) as error:
         wanted, cause = "dates" if column.date else "numbers", str(error).partition(". You might")[0]

@@ -1,4 +1,6 @@
+import io
 import json
+import sys
 from pathlib import Path
 
 import attrs
@@ -101,8 +103,8 @@ def test_the_training_file_settles_what_a_later_one_leaves_open(synth, low, high
 
 @pytest.mark.parametrize("route", ["fit", "evolve", "python"])
 def test_a_model_keeps_the_missing_markers_and_the_encoding(synth, route):
-    write("вес,y\n" + "1,a\n" * 4 + "9,b\n" * 8 + "-999,b\n", encoding="cp1251")
-    options = ["--missing", "-999", "--missing", "нет", "--encoding", "cp1251"]
+    write("длин,y\n" + "1,a\n" * 4 + "9,b\n" * 8 + "-999,b\n", encoding="cp1251")
+    options = ["--missing", "-999", "--missing", "шиш", "--encoding", "cp1251"]
     if route == "fit":
         synth("fit", "j48", "data.csv", "--out", "model.json", *options)
     elif route == "evolve":
@@ -110,13 +112,13 @@ def test_a_model_keeps_the_missing_markers_and_the_encoding(synth, route):
         synth("evolve", "data.csv", "--grammar", "only.lark", "--evaluations", 5, "--out", "out", *options)
         Path("out/model.json").rename("model.json")
     else:
-        save_model(Learner().fit(*read_table("data.csv", missing=[-999, "нет"], encoding="cp1251")), "model.json")
-    assert predictions(synth, "вес\n-999.0\nнет\n-998\n", encoding="cp1251") == ["b", "b", "a"]
-    assert predictions(synth, "вес\n-999\n-998\n1\n", "--missing", "-998") == ["b", "b", "a"]
+        save_model(Learner().fit(*read_table("data.csv", missing=[-999, "шиш"], encoding="cp1251")), "model.json")
+    assert predictions(synth, "длин\n-999.0\nшиш\n-998\n", encoding="cp1251") == ["b", "b", "a"]
+    assert predictions(synth, "длин\n-999\n-998\n1\n", "--missing", "-998") == ["b", "b", "a"]
 
 
 def test_a_column_that_now_looks_like_another_type_is_read_as_in_training(synth):
-    write("doors,spare,size,y\n" + "2,,1,a\n4,,1,b\n5more,,1,b\n" * 3)
+    write("doors,spare,size,y\n" + "2,,1,a\n4,,1,b\n5more,,1,b\n" * 6)
     synth("fit", "j48", "data.csv", "--out", "model.json")
     assert predictions(synth, "SIZE,spare,Doors\nNA,words,2.0\nNA,inf,4\n") == ["a", "b"]
 
@@ -127,3 +129,10 @@ def test_a_test_file_is_read_as_the_training_file_was(synth):
     write('start: "j48"', "only.lark")
     options = "--test t.arff --missing -9 --grammar only.lark --metric accuracy --evaluations 5 --json"
     assert json.loads(synth("evolve", "data.csv", *options.split()).out)["estimates"][0]["score"] == 0.75
+
+
+def test_a_model_prints_where_only_ascii_can_be_written(synth, monkeypatch):
+    write("größe,y\n" + "1,a\n2,b\n" * 3)
+    monkeypatch.setattr(sys, "stdout", stdout := io.TextIOWrapper(io.BytesIO(), "ascii", write_through=True))
+    synth("fit", "j48", "data.csv", "--out", "model.json")
+    assert b"e <= 1" in stdout.buffer.getvalue()

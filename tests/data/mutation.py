@@ -2,6 +2,8 @@
 
 import warnings
 
+import pandas as pd
+
 from synth.cli.understanding import describe, suspicions
 from synth.data.dataset import encode
 from synth.data.files.tables import read_columns, read_labelled
@@ -12,7 +14,8 @@ SEEDS = [
     b'3,-2e3,"say ""hi""",,a\nTotal,-1998.5,,,\n',
     b"sep=;\r\nprice;share;day;class\r\n1.234,50 \x80;12%;31/01/2024;0\r\n(5,00 \x80);0,5%;1/2/24 1:05 pm;1\r\n;;;\r\n",
     b"% note\n@relation r\n@attribute 'a b' numeric\n@attribute c {red,'x y'}\n@attribute d date 'yyyy-MM-dd HH:mm'\n"
-    b"@attribute s string\n@attribute class {a,b}\n@data\n1,red,'2024-01-31 10:00','it\\'s',a\n?,'x y',?,\"\\101\",b,{2}\n",
+    b"@attribute s string\n@attribute class {a,b}\n@data\n"
+    b"1,red,'2024-01-31 10:00','it\\'s',a\n?,'x y',?,\"\\101\",b,{2}\n",
     b"@relation r\n@attribute x real\n@attribute c {u,v}\n@attribute d date yyyy\n@attribute class integer [0,1]\n"
     b"@data\n{0 1.5, 1 v, 3 1}\n{2 2020}, {0.5}\n{0 ?,3 ?}\n2,u,1999,1\n",
 ]
@@ -52,4 +55,6 @@ def check_reading(path):
             assert table.dropped  # the fault is in a row that training left out
         else:
             assert len(again) >= len(table.labels)
+            if len(again) == len(table.labels):
+                pd.testing.assert_frame_equal(again.astype(object), table.features.astype(object), check_exact=True)
     return True

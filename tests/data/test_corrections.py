@@ -58,16 +58,16 @@ def test_a_target_that_seldom_repeats_must_be_declared_nominal(saved, label):
 
 @pytest.mark.parametrize("encoding", ["cp1251", "koi8-r", "utf-16-le", "shift_jis"])
 def test_a_named_encoding(saved, encoding):
-    X, y = read_table(saved("город,класс\nОмск,да\nЮг,нет\n".encode(encoding)), encoding=encoding)
-    assert X.join(y).to_dict("list") == {"город": ["Омск", "Юг"], "класс": ["да", "нет"]}
+    X, y = read_table(saved("длин,вид\nЧили,жил\nДили,пил\n".encode(encoding)), encoding=encoding)
+    assert X.join(y).to_dict("list") == {"длин": ["Чили", "Дили"], "вид": ["жил", "пил"]}
 
 
 @pytest.mark.parametrize("trained", ["cp1251", "iso-8859-5"])
 @pytest.mark.parametrize("later", [None, "utf-8", "utf-16"])
 def test_a_later_file_is_in_unicode_or_in_the_training_encoding(saved, trained, later):
-    X, _ = read_table(saved("город,y\nОмск,a\nЮг,b\n".encode(trained)), encoding=trained)
-    path = saved("город\nЮг\n".encode(later or trained))
-    assert list(read_columns(path, {"город": "nominal"}, spelling_of(X))["город"]) == ["Юг"]
+    X, _ = read_table(saved("длин,y\nЧили,a\nДили,b\n".encode(trained)), encoding=trained)
+    path = saved("длин\nДили\n".encode(later or trained))
+    assert list(read_columns(path, {"длин": "nominal"}, spelling_of(X))["длин"]) == ["Дили"]
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from synth import Learner, read_table
+from synth.data.frames import spelling_of
 from synth.errors import SynthError
 
 
@@ -57,6 +58,11 @@ def test_a_doubtful_date_is_refused_unless_it_is_nominal(column, cells, message)
 def test_another_column_settles_the_order_of_day_and_month(saved):
     X, _ = read_table(saved("a,b,class\n01/02/2024,31/01/2024,x\n03/04/2024,,y\n"))
     assert list(X["a"].dt.month) == [2, 4]
+
+
+def test_an_order_that_only_late_rows_show_is_kept_for_later_files(saved):
+    X, _ = read_table(saved("day,class\n" + "01/02/2024,x\n" * 1100 + "13/02/2024,y\n"))
+    assert set(X["day"].dt.month) == {2} and spelling_of(X).day_first is True
 
 
 @pytest.mark.parametrize(

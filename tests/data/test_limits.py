@@ -23,15 +23,20 @@ def peak_of(work):
         tracemalloc.stop()
 
 
+def refuse(path, message):
+    with pytest.raises(SynthError, match=message):
+        read_table(path)
+
+
 def test_a_file_that_is_too_large_is_not_read(saved):
     with (path := saved("")).open("wb") as file:
         file.truncate(limits.MOST_BYTES + 1)  # a hole, which takes no disk
-    assert peak_of(lambda: pytest.raises(SynthError, read_table, path).match("more than 4,000,000,000 bytes")) < 1e6
+    assert peak_of(lambda: refuse(path, "more than 4,000,000,000 bytes")) < 1e6
 
 
 def test_a_gzip_bomb_is_refused_at_its_start(saved):
     path = saved(gzip.compress(b"0," * 5_000_000) * 1000)  # 10 GB
-    assert peak_of(lambda: pytest.raises(SynthError, read_table, path).match("more than 500 times its size")) < 2e8
+    assert peak_of(lambda: refuse(path, "more than 500 times its size")) < 2e8
 
 
 def test_a_zip_bomb_is_refused_unopened(saved, monkeypatch):

@@ -66,6 +66,7 @@ def test_an_unreadable_path(tmp_path, name):
         read_table(tmp_path / name)
 
 
+@pytest.mark.filterwarnings("ignore:.*empty rows")
 def test_columns_follow_the_training_schema(write):
     path = write(b"note,size,note,doors,class\ninf,NA,1,02,\n,,,,\nx,2.5,y,4,\n,,,,\n")
     expected = {"doors": pd.Categorical(["02", None, "4"]), "size": [np.nan, np.nan, 2.5]}

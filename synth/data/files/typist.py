@@ -63,6 +63,7 @@ class Typist:
             decimal_comma=_NUMBER.convention_of((t for t in texts if "," in t or "." in t), spelling.decimal_comma),
             day_first=_DATE.convention_of((t for t in texts if "/" in t or "-" in t), spelling.day_first),
         )
+        self._day_first = self.spelling.day_first
         self.markers = frozenset(spelling.missing)
         self._marked_numbers = [
             number
@@ -92,7 +93,10 @@ class Typist:
                 return column.nominal([None] * len(texts))  # so that a later file may hold anything there
             if kind != "date" and (numbers := self._numbers(column, texts, kind is not None)) is not None:
                 return self.unmarked(numbers)
-            if (times := _read(_DATE, column, texts, self.spelling.day_first, kind is not None)) is not None:
+            if (times := _read(_DATE, column, texts, self._day_first, kind is not None)) is not None:
+                if self.spelling.day_first is None:  # the first rows of a sorted file may all be ambiguous
+                    order = _DATE.convention_of((text for text in texts if not text[:4].isdigit()), None)
+                    self.spelling = attrs.evolve(self.spelling, day_first=order)
                 return as_dates(column.numeric(times))
         return column.nominal([None if self._is_missing(text) else text for text in map(self.trim, column.words)])
 
