@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 KERNELS := $(wildcard kernels/*.pyx kernels/*.pxd)
 
-.PHONY: build demo test lint clean
+.PHONY: build demo test sanitize lint clean
 
 build: .venv/installed
 	@$(MAKE) --silent .venv/built
@@ -22,6 +22,19 @@ demo: build
 
 test: build
 	$(BIN)/python -m pytest -q
+
+# The tests that drive the kernels, on a build with bounds checks and GCC's sanitizers, in build/sanitize. Python has
+# no sanitizer of its own, so the runtime is preloaded, with the C++ library whose exceptions it must intercept.
+# A failed bounds check in a `noexcept` function is only a warning to pytest.
+SANITIZED_TESTS ?= tests/kernels tests/families tests/estimators/test_damaged_models.py --ignore tests/families/wrappers
+SANITIZED = env -u SYNTH_DATA PYTHONPATH=build/sanitize/lib \
+	LD_PRELOAD="$$(gcc -print-file-name=libasan.so) $$(gcc -print-file-name=libstdc++.so.6)" \
+	ASAN_OPTIONS=detect_leaks=0 UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1 $(BIN)/python
+
+sanitize: .venv/installed
+	SYNTH_SANITIZE=1 $(BIN)/python setup.py --quiet build_ext --build-lib build/sanitize/lib --build-temp build/sanitize/temp
+	$(SANITIZED) -c "import synth.kernels.tree as kernel; assert 'build/sanitize' in kernel.__file__, kernel"
+	$(SANITIZED) -m pytest -q --capture=sys -W error::pytest.PytestUnraisableExceptionWarning $(SANITIZED_TESTS)
 
 lint: build
 	$(BIN)/ruff check .

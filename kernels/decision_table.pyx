@@ -270,7 +270,7 @@ def learn(Sample sample, const int[::1] starts, const double[::1] cuts, int pati
             feature = Feature(sample.column_list[i], column.n_values, NULL)
             if not column.nominal:
                 feature.n_bins = starts[feature.column + 1] - starts[feature.column] + 1
-                feature.cuts = &cuts[starts[feature.column]]
+                feature.cuts = &cuts[starts[feature.column]] if feature.n_bins > 1 else NULL
             table.features[table.n_features] = feature
             table.n_features += feature.n_bins > 1
             most = max(most, feature.n_bins + 1)

@@ -91,12 +91,13 @@ cdef class Loss(Objective):
         cdef double* sums = gradient + self.n_penalised
         cdef double* target
         cdef double weight, value, loss = 0, squares = 0
-        cdef Vector row
+        cdef Vector row = Vector(0, NULL, NULL)
         self.uncentre(point)
         memset(gradient, 0, self.size * sizeof(double))
         for i in range(self.sample.members.count):
             row.count = <int>(self.starts[i + 1] - self.starts[i])
-            row.places, row.values = &self.places[self.starts[i]], &self.values[self.starts[i]]
+            if row.count:
+                row.places, row.values = &self.places[self.starts[i]], &self.values[self.starts[i]]
             label, weight = self.sample.table.labels[self.sample.members.rows[i]], self.sample.members.weights[i]
             self.scores[0] = 0
             memcpy(free, self.intercepts, width * sizeof(double))

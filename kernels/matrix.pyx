@@ -26,5 +26,6 @@ cdef class Matrix:
             columns = np.ascontiguousarray(source.indices, dtype=np.intc)
             starts = np.ascontiguousarray(source.indptr, dtype=np.int64)
             self.starts = &starts[0]
-        self.values, self.columns = &values[0], &columns[0]
+        if values.shape[0]:
+            self.values, self.columns = &values[0], &columns[0]
         self.buffers = (values, columns, starts)

@@ -111,7 +111,8 @@ cdef class Inference:
             return self.fills[node - 1]
         if self.categories[column] >= 0:
             return <int>value
-        return bin_of(&self.cuts[0] + start, self.cut_starts[column + 1] - start, value)
+        cdef int count = self.cut_starts[column + 1] - start
+        return bin_of(&self.cuts[start], count, value) if count else 0
 
     cdef void add(self, const Factor* factor, const int* by_node, double* out) noexcept nogil:
         """A factor with a skipped value adds nothing."""

@@ -133,6 +133,15 @@ cdef class RuleBook:
                 budget.spend(work)
         return result
 
+    def estimates(self):
+        """By rule, the class probabilities that it predicts."""
+        table = np.empty((self.n_rules, self.n_classes))
+        cdef double[:, ::1] view = table
+        cdef int rule
+        for rule in range(self.n_rules):
+            self.estimate(rule, &view[rule, 0])
+        return table
+
     def export(self):
         """Each rule as the arguments that `append` takes."""
         cdef const Rule* rule

@@ -43,7 +43,9 @@ cdef class Variables:
             for i in range(sample.n_columns):
                 j = sample.column_list[i]
                 if sample.table.columns[j].nominal or starts[j + 1] > starts[j] or missing == OWN_VALUE:
-                    self.add_column(j, &cuts[0] + starts[j], starts[j + 1] - starts[j], positions)
+                    self.add_column(
+                        j, &cuts[starts[j]] if starts[j + 1] > starts[j] else NULL, starts[j + 1] - starts[j], positions
+                    )
                     budget.spend(80 + 5 * sample.table.columns[j].count)
             budget.spend(5 * n + sample.n_columns)
 

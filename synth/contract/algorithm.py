@@ -9,6 +9,9 @@ from numpy.typing import NDArray
 from synth.contract.context import Context
 from synth.data.schema import Schema
 from synth.errors import SynthError
+from synth.export import html
+from synth.export.rows import Explainer
+from synth.export.standalone import Predictor
 from synth.kernels.budget import Budget
 from synth.kernels.matrix import Matrix
 from synth.kernels.sample import Sample
@@ -16,7 +19,10 @@ from synth.language.components import Component
 
 
 class Model(ABC):
-    """A fitted classifier. It never changes, it pickles, and it holds no reference to its training data."""
+    """A fitted classifier. It never changes, it pickles, and it holds no reference to its training data.
+
+    A family needs only the abstract methods. The others are further forms of the model, which it may decline.
+    """
 
     @property
     @abstractmethod
@@ -30,13 +36,31 @@ class Model(ABC):
     @abstractmethod
     def describe(self, schema: Schema) -> str: ...
 
-    def draw(self, schema: Schema) -> str:
-        """The model in Graphviz's DOT language."""
-        raise SynthError("This kind of model has no drawing. Show it as text.")
-
     @abstractmethod
     def to_record(self) -> dict[str, Any]:
         """Plain JSON values, from which its algorithm can restore it."""
+
+    def picture(self, schema: Schema) -> str:
+        """A self-contained fragment of HTML, with no script."""
+        return html.tag("pre", self.describe(schema))
+
+    def draw(self, schema: Schema) -> str:
+        """The model in Graphviz's DOT language, with its nodes named n0, n1, and so on."""
+        raise self.refusal("has no drawing")
+
+    def standalone(self, schema: Schema) -> Predictor:
+        """The model in plain Python, as `synth.export.standalone` sets out."""
+        raise self.refusal("cannot be written as plain Python")
+
+    def sql(self, schema: Schema) -> str:
+        """An expression that gives a row's class."""
+        raise SynthError("Only a single tree, or one list or set of rules, can be written as SQL.")
+
+    def explainer(self, schema: Schema) -> Explainer:
+        raise self.refusal("cannot explain its predictions")
+
+    def refusal(self, what: str) -> SynthError:
+        return SynthError(f"This kind of model {what}. It can be shown as text.")
 
 
 class Algorithm(Component, ABC):

@@ -4,6 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.utils import estimator_html_repr
 from sklearn.utils.validation import check_is_fitted
 
 from synth.contract import Algorithm, Context, Model
@@ -11,7 +12,9 @@ from synth.data.frames import to_matrix
 from synth.data.schema import Schema
 from synth.errors import SynthError
 from synth.estimators.inputs import Classifier, seed_from
+from synth.export.rows import named_rows
 from synth.kernels.budget import Budget
+from synth.kernels.matrix import Matrix
 from synth.language.compiling import compile_sentence, spell
 
 
@@ -61,25 +64,41 @@ class Learner(Classifier):
             self.feature_names_in_ = np.array([column.name for column in schema.columns], dtype=object)
         return self
 
-    def _probabilities(self, X: Any) -> NDArray[np.float64]:
-        """Columns are in the schema's order, where the first of tied classes wins."""
+    def _matrix(self, X: Any) -> Matrix:
         check_is_fitted(self, "algorithm_")
-        matrix = to_matrix(self._read_features(X, reset=False), self._schema.columns)
+        return to_matrix(self._read_features(X, reset=False), self._schema.columns)
+
+    def _probabilities(self, matrix: Matrix) -> NDArray[np.float64]:
+        """Columns are in the schema's order, where the first of tied classes wins."""
         return self._model.probabilities(matrix, np.arange(matrix.n_rows, dtype=np.intc), Budget())
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         """Each row's probability of each of `classes_`."""
-        return self._probabilities(X)[:, np.argsort(self._places)]
+        return self._probabilities(self._matrix(X))[:, np.argsort(self._places)]
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Each row's likeliest class."""
-        likeliest = self._probabilities(X).argmax(axis=1)
+        likeliest = self._probabilities(self._matrix(X)).argmax(axis=1)
         return np.asarray(self.classes_[self._places[likeliest]])
 
     def describe(self) -> str:
         """The model as text, in the data's own names."""
         check_is_fitted(self, "algorithm_")
         return self._model.describe(self._schema)
+
+    def _explanations(self, X: Any) -> list[str]:
+        """For each row, the rule, path or main evidence behind its predicted class."""
+        matrix = self._matrix(X)
+        explain, likeliest = self._model.explainer(self._schema), self._probabilities(matrix).argmax(axis=1)
+        return list(map(explain, named_rows(matrix, self._schema), likeliest.tolist()))
+
+    def _picture(self) -> str:
+        """The model as a fragment of HTML."""
+        return self._model.picture(self._schema)
+
+    def _html_repr(self) -> str:
+        """What scikit-learn's `_repr_html_` and `_repr_mimebundle_` give a notebook, unless it is set to show text."""
+        return str(estimator_html_repr(self)) + (self._picture() if "_model" in vars(self) else "")
 
 
 def fitted_learner(sentence: str, schema: Schema, model: Model, seed: int | None) -> Learner:

@@ -5,11 +5,11 @@ import os
 from pathlib import Path
 from typing import Any
 
-import cattrs
-from cattrs.preconf.json import make_converter
+import attrs
 from sklearn.utils.validation import check_is_fitted
 
 from synth.contract import Algorithm
+from synth.contract.records import read_record
 from synth.data.files.writing import write_text
 from synth.data.schema import Schema
 from synth.errors import SynthError
@@ -19,8 +19,6 @@ from synth.language.compiling import compile_sentence
 
 FORMAT = "synth-model"
 VERSION = 1
-
-_CONVERTER = make_converter()
 
 
 def save_model(estimator: Learner | SynthClassifier, path: str | os.PathLike[str]) -> None:
@@ -34,7 +32,7 @@ def save_model(estimator: Learner | SynthClassifier, path: str | os.PathLike[str
         "version": VERSION,
         "algorithm": learner.algorithm_,
         "seed": learner._seed,
-        "schema": _CONVERTER.unstructure(learner._schema),
+        "schema": attrs.asdict(learner._schema),
         "model": learner._model.to_record(),
     }
     write_text(Path(path), json.dumps(record, allow_nan=False) + "\n")
@@ -50,21 +48,35 @@ def load_model(path: str | os.PathLike[str]) -> Learner:
         raise SynthError(f"{path} is not a saved model, or is damaged. It is not JSON: {error}") from None
     if not isinstance(record, dict) or record.get("format") != FORMAT:
         raise SynthError(f"{path} is not a saved model.")
-    if record.get("version") != VERSION:
-        raise SynthError(
-            f"{path} has format version {record.get('version')}, and this synth reads {VERSION}. Upgrade synth."
-        )
+    if type(version := record.get("version")) is not int or version < 1:
+        raise SynthError(f"{path} is damaged: it has no format version.")
+    if version > VERSION:
+        raise SynthError(f"{path} has format version {version}, and this synth reads {VERSION}. Upgrade synth.")
     try:
         return _restore(record)
     except SynthError as error:
         raise SynthError(f"{path} cannot be opened: {error}") from None
-    except (cattrs.BaseValidationError, LookupError, TypeError, ValueError, OverflowError) as error:
-        raise SynthError(f"{path} is damaged: {cattrs.transform_error(error)[0]}") from None
+    except KeyError as error:
+        raise SynthError(f"{path} is damaged: it lacks the key {error}.") from None
+    except (AttributeError, LookupError, TypeError, ValueError, OverflowError, RecursionError) as error:
+        # A family indexes its record as it was written, so a record of another shape ends here.
+        raise SynthError(f"{path} is damaged: a value has the wrong type or shape ({error}).") from None
 
 
 def _restore(record: dict[str, Any]) -> Learner:
-    schema = _CONVERTER.structure(record["schema"], Schema)
-    if not schema.columns or not schema.classes or len(set(schema.classes)) < len(schema.classes):
-        raise SynthError("it needs columns, and distinct classes")
-    model = compile_sentence(record["algorithm"], Algorithm).restore(record["model"], schema)
-    return fitted_learner(record["algorithm"], schema, model, record["seed"])
+    schema, sentence = _read_schema(record["schema"]), read_record(record["algorithm"], str)
+    seed = None if record["seed"] is None else read_record(record["seed"], int)
+    model = compile_sentence(sentence, Algorithm).restore(record["model"], schema)
+    return fitted_learner(sentence, schema, model, seed)
+
+
+def _read_schema(record: Any) -> Schema:
+    schema = read_record(record, Schema)
+    if not schema.columns or not schema.classes:
+        raise SynthError("it needs columns and classes")
+    if len({isinstance(label, str) for label in schema.classes}) > 1:
+        raise SynthError("some of its classes are text, and some are not")
+    for values in (schema.classes, *(column.categories or () for column in schema.columns)):
+        if len(set(values)) < len(values):
+            raise SynthError("it lists a class or a category twice")
+    return schema

@@ -1,6 +1,7 @@
 """How every family writes the data's names and numbers."""
 
 import json
+import math
 
 
 def name(text: object) -> str:
@@ -22,6 +23,13 @@ def exact(number: float) -> str:
 
 def weight(number: float) -> str:
     return f"{number:.2f}".rstrip("0").rstrip(".")
+
+
+def percent(share: float) -> str:
+    """To one decimal, or as many more as keep it from reading as all or none when it is neither."""
+    nearest_end = min(share, 1 - share)
+    digits = 1 if nearest_end < 1e-9 else max(1, math.ceil(-math.log10(200 * nearest_end) + 1e-9))
+    return f"{share:.{digits}%}"
 
 
 def counted(count: int, singular: str, plural: str = "") -> str:

@@ -1,5 +1,6 @@
 """Naive Bayes on counts and on real values. On discrete tables it is a network: see `network`."""
 
+from collections.abc import Callable
 from typing import Any
 
 import attrs
@@ -7,11 +8,13 @@ import numpy as np
 
 from synth.contract import Algorithm, Context, Model
 from synth.data.schema import Schema
+from synth.export.rows import Explainer
 from synth.families import wording
-from synth.families.bayes import display
+from synth.families.bayes import display, export, picture
 from synth.families.bayes.arrays import Floats, Ints, read_class_counts, read_floats, require
 from synth.families.bayes.features import Features
 from synth.families.bayes.likelihoods import Likelihood, Multinomial, Terms
+from synth.families.bayes.standalone import NaiveBayes
 from synth.families.bayes.weighting import (
     AttributeWeights,
     ClassPrior,
@@ -20,6 +23,7 @@ from synth.families.bayes.weighting import (
     count_classes,
     posterior,
 )
+from synth.families.evidence import EvidenceExplainer
 from synth.families.preparation import AllColumns, ClassWeights, NoClassWeights, Selection, prepare
 from synth.kernels.budget import Budget
 from synth.kernels.matrix import Matrix
@@ -51,6 +55,11 @@ class NaiveModel(Model):
     def describe(self, schema: Schema) -> str:
         columns = np.unique(self.features.columns)
         names = display.node_names(columns, schema)
+        evidence = display.list_evidence(*self._evidence(schema), self.class_counts, schema)
+        arcs = display.list_arcs(display.naive_parents(columns), names)
+        return "\n".join([f"Naive Bayes for {names[0]}", "", *arcs, "", *evidence])
+
+    def _evidence(self, schema: Schema) -> tuple[Floats, Callable[[int, int], str]]:
         shifts = _centred(self.terms.means, self.class_counts)
 
         def phrase(feature: int, label: int) -> str:
@@ -61,9 +70,7 @@ class NaiveModel(Model):
             category = column.categories[feature - self.features.starts[position] + 1]
             return f"{wording.name(column.name)} {'=' if is_high else '!='} {wording.name(category)}"
 
-        evidence = display.list_evidence(self._strengths(shifts), phrase, self.class_counts, schema)
-        arcs = display.list_arcs(display.naive_parents(columns), names)
-        return "\n".join([f"Naive Bayes for {names[0]}", "", *arcs, "", *evidence])
+        return self._strengths(shifts), phrase
 
     def _strengths(self, shifts: Floats) -> Floats:
         """How far a class's mean value, against the mean of all classes, moves the log odds toward it."""
@@ -76,6 +83,17 @@ class NaiveModel(Model):
     def draw(self, schema: Schema) -> str:
         columns = np.unique(self.features.columns)
         return display.draw_arcs(display.naive_parents(columns), display.node_names(columns, schema))
+
+    def picture(self, schema: Schema) -> str:
+        columns = np.unique(self.features.columns)
+        arcs = picture.picture_arcs([display.naive_parents(columns)], display.node_names(columns, schema))
+        return picture.picture_bayes("Naive Bayes", arcs, self._evidence(schema), self.class_counts, schema)
+
+    def standalone(self, schema: Schema) -> NaiveBayes:
+        return export.unfold_naive(self, schema)
+
+    def explainer(self, schema: Schema) -> Explainer:
+        return EvidenceExplainer(self.standalone(schema).weigh, schema)
 
     def to_record(self) -> dict[str, Any]:
         terms = {key: array.tolist() for key, array in attrs.asdict(self.terms).items()}

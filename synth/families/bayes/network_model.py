@@ -1,5 +1,6 @@
 """A fitted Bayesian network classifier."""
 
+from collections.abc import Callable
 from itertools import pairwise
 from typing import Any
 
@@ -8,11 +9,14 @@ import numpy as np
 
 from synth.contract import Model
 from synth.data.schema import Schema
+from synth.export.rows import Explainer
 from synth.families import wording
-from synth.families.bayes import display
+from synth.families.bayes import display, export, picture
 from synth.families.bayes.arrays import Floats, Ints
+from synth.families.bayes.standalone import Networks
 from synth.families.bayes.tables import Nodes, Tables
 from synth.families.bayes.weighting import posterior
+from synth.families.evidence import EvidenceExplainer
 from synth.kernels.budget import Budget
 from synth.kernels.matrix import Matrix
 from synth.kernels.network_inference import log_joint
@@ -47,9 +51,10 @@ class NetworkModel(Model):
                 f"The average of {len(self.networks)} networks. In each, the class and one of these are the parents of"
             ]
             arcs.append(f"every other attribute: {hubs}")
-        return "\n".join([f"Bayesian network for {names[0]}", "", *arcs, "", *self._evidence(names, schema)])
+        evidence = display.list_evidence(*self._evidence(names, schema), self.class_counts, schema)
+        return "\n".join([f"Bayesian network for {names[0]}", "", *arcs, "", *evidence])
 
-    def _evidence(self, names: list[str], schema: Schema) -> list[str]:
+    def _evidence(self, names: list[str], schema: Schema) -> tuple[Floats, Callable[[int, int], str]]:
         """A value weighs by how common it is in a class, times the log of how much commoner than in the others."""
         tables, phrases, blocks = self.networks[0], [], [np.empty((0, len(self.class_counts)))]
         for node, (start, end) in enumerate(pairwise(tables.starts.tolist())):
@@ -66,7 +71,7 @@ class NetworkModel(Model):
             node, code = phrases[row]
             return self._condition(names[node], int(self.nodes.columns[node - 1]), code, schema)
 
-        return display.list_evidence(np.concatenate(blocks), phrase, self.class_counts, schema)
+        return np.concatenate(blocks), phrase
 
     def _condition(self, name: str, column: int, code: int, schema: Schema) -> str:
         categories, cuts = schema.columns[column].categories, list(map(wording.exact, self.nodes.cuts.of(column)))
@@ -81,6 +86,17 @@ class NetworkModel(Model):
     def draw(self, schema: Schema) -> str:
         """Of several networks, the first."""
         return display.draw_arcs(self.networks[0].listed_parents(), display.node_names(self.nodes.columns, schema))
+
+    def picture(self, schema: Schema) -> str:
+        names = display.node_names(self.nodes.columns, schema)
+        arcs = picture.picture_arcs([tables.listed_parents() for tables in self.networks], names)
+        return picture.picture_bayes("Bayesian network", arcs, self._evidence(names, schema), self.class_counts, schema)
+
+    def standalone(self, schema: Schema) -> Networks:
+        return export.unfold_networks(self, schema)
+
+    def explainer(self, schema: Schema) -> Explainer:
+        return EvidenceExplainer(self.standalone(schema).weigh, schema)
 
     def to_record(self) -> dict[str, Any]:
         return self.nodes.to_record() | {

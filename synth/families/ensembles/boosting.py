@@ -9,9 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from synth.contract import Context, Model
+from synth.contract.records import read_record
 from synth.data.schema import Schema
 from synth.errors import SynthError
+from synth.export import dot, html
+from synth.export.rows import Explainer
+from synth.export.standalone import Row, likeliest
+from synth.families import wording
 from synth.families.ensembles.members import Repeated, fit_member
+from synth.families.ensembles.standalone import Boosted
 from synth.families.preparation import prepare
 from synth.kernels.budget import Budget
 from synth.kernels.matrix import Matrix
@@ -19,6 +25,7 @@ from synth.kernels.sample import Sample
 from synth.language.components import bounded, component
 
 _LEAST_WEIGHT = 1e-8  # of the mean: a sample's weights must stay positive
+_HEADING = "The weighted vote of these models' predictions"
 
 
 @attrs.frozen(eq=False)
@@ -39,13 +46,36 @@ class BoostedModel(Model):
         return votes / sum(self.says)
 
     def describe(self, schema: Schema) -> str:
-        text = "The weighted vote of these models' predictions"
-        for number, (member, say) in enumerate(zip(self.members, self.says, strict=True), 1):
-            text += f"\n\nRound {number}, with weight {say:.3g}:\n{textwrap.indent(member.describe(schema), '  ')}"
+        text = _HEADING
+        for title, member in zip(self._titles(), self.members, strict=True):
+            text += f"\n\n{title}:\n{textwrap.indent(member.describe(schema), '  ')}"
         return text
 
     def to_record(self) -> dict[str, Any]:
         return {"members": [member.to_record() for member in self.members], "says": list(self.says)}
+
+    def picture(self, schema: Schema) -> str:
+        pictures = (member.picture(schema) for member in self.members)
+        return html.figure(html.tag("p", _HEADING), html.sections(self._titles(), pictures))
+
+    def draw(self, schema: Schema) -> str:
+        return dot.side_by_side(self._titles(), (member.draw(schema) for member in self.members))
+
+    def standalone(self, schema: Schema) -> Boosted:
+        return Boosted(list(self.says), [member.standalone(schema) for member in self.members])
+
+    def explainer(self, schema: Schema) -> Explainer:
+        explainers, boosted = [member.explainer(schema) for member in self.members], self.standalone(schema)
+
+        def explain(row: Row, label: int) -> str:
+            backing = np.multiply(self.says, [likeliest(member(row)) == label for member in boosted.members])
+            share, loudest = wording.percent(backing.sum() / sum(self.says)), int(backing.argmax())
+            return f"{share} of the weight. Round {loudest + 1}: {explainers[loudest](row, label)}"
+
+        return explain
+
+    def _titles(self) -> list[str]:
+        return [f"Round {number}, with weight {say:.3g}" for number, say in enumerate(self.says, 1)]
 
 
 @component
@@ -77,7 +107,7 @@ class Boosting(Repeated):
         return BoostedModel(tuple(members or [member]), tuple(says or [1.0]))
 
     def restore(self, record: dict[str, Any], schema: Schema) -> BoostedModel:
-        members, says = self.restore_members(record, schema), tuple(map(float, record["says"]))
-        if len(says) != len(members) or not all(0 < say < math.inf for say in says):
+        members, says = self.restore_members(record, schema), tuple(read_record(record["says"], list[float]))
+        if len(says) != len(members) or min(says) <= 0 or sum(says) == math.inf:
             raise SynthError("each round of boosting needs a positive weight")
         return BoostedModel(members, says)

@@ -10,8 +10,11 @@ from numpy.typing import NDArray
 
 from synth.contract import Algorithm, Context, Model
 from synth.data.schema import Schema
+from synth.export import dot, html
+from synth.export.rows import Explainer
 from synth.families.derived import derived_sample, derived_schema, predict_derived
 from synth.families.ensembles.members import fit_member
+from synth.families.ensembles.standalone import Stacked
 from synth.families.preparation import AllColumns, ClassWeights, NoClassWeights, Selection, prepare
 from synth.kernels.budget import Budget
 from synth.kernels.matrix import Matrix
@@ -41,12 +44,31 @@ class StackedModel(Model):
         return predict_derived(self.meta, _opinions(self.members, matrix, rows, budget), budget)
 
     def describe(self, schema: Schema) -> str:
-        parts = {f"Model {number}": member.describe(schema) for number, member in enumerate(self.members, 1)}
-        parts["From their probabilities"] = self.meta.describe(_meta_schema(len(self.members), schema))
-        return "\n\n".join(f"{title}:\n{textwrap.indent(text, '  ')}" for title, text in parts.items())
+        texts = {title: model.describe(own) for title, (model, own) in self._parts(schema).items()}
+        return "\n\n".join(f"{title}:\n{textwrap.indent(text, '  ')}" for title, text in texts.items())
 
     def to_record(self) -> dict[str, Any]:
         return {"members": [member.to_record() for member in self.members], "meta": self.meta.to_record()}
+
+    def picture(self, schema: Schema) -> str:
+        parts = self._parts(schema)
+        return html.figure(html.sections(list(parts), (model.picture(own) for model, own in parts.values())))
+
+    def draw(self, schema: Schema) -> str:
+        parts = self._parts(schema)
+        return dot.side_by_side(parts, (model.draw(own) for model, own in parts.values()))
+
+    def standalone(self, schema: Schema) -> Stacked:
+        members, derived = [each.standalone(schema) for each in self.members], _meta_schema(len(self.members), schema)
+        return Stacked(members, [column.name for column in derived.columns], self.meta.standalone(derived))
+
+    def explainer(self, schema: Schema) -> Explainer:
+        explain, stacked = self.meta.explainer(_meta_schema(len(self.members), schema)), self.standalone(schema)
+        return lambda row, label: explain(stacked.opinions(row), label)
+
+    def _parts(self, schema: Schema) -> dict[str, tuple[Model, Schema]]:
+        parts = {f"Model {number}": (member, schema) for number, member in enumerate(self.members, 1)}
+        return parts | {"From their probabilities": (self.meta, _meta_schema(len(self.members), schema))}
 
 
 @component

@@ -4,8 +4,8 @@ import math
 from typing import Any
 
 import attrs
-import cattrs
 
+from synth.contract.records import read_record
 from synth.data.schema import Schema
 from synth.errors import SynthError
 from synth.kernels.rulebook import Operator, RuleBook
@@ -47,7 +47,7 @@ def list_rules(book: RuleBook) -> list[Rule]:
 
 
 def read_rules(record: dict[str, Any], schema: Schema, votes: bool) -> RuleBook:
-    rules = cattrs.structure(record["rules"], list[Rule])
+    rules = read_record(record["rules"], list[Rule])
     if not rules or rules[-1].conditions:
         raise SynthError("its rules do not end with a default rule")
     if not all(rule.conditions for rule in rules[:-1]):
@@ -73,7 +73,7 @@ def _is_sound(rule: Rule, schema: Schema) -> bool:
 def _fits(condition: Condition, schema: Schema) -> bool:
     if not (0 <= condition.column < len(schema.columns) and 0 <= condition.missing_share <= 1):
         return False
-    if condition.operator not in _OPERATORS or not math.isfinite(condition.value):
+    if condition.operator not in _OPERATORS:
         return False
     categories = schema.columns[condition.column].categories
     if condition.operator == "=":

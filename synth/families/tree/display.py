@@ -3,6 +3,7 @@
 from collections.abc import Container, Sequence
 
 from synth.data.schema import Schema
+from synth.export import dot
 from synth.families import wording
 from synth.families.tree.records import Node
 
@@ -43,6 +44,11 @@ def model_numbers(nodes: Sequence[Node], fitted: Container[int]) -> dict[int, in
     return numbers
 
 
+def heading(nodes: Sequence[Node], schema: Schema) -> str:
+    leaves = wording.counted(sum(not node.children for node in nodes), "leaf", "leaves")
+    return f"Decision tree for {wording.name(schema.target)}, with {leaves}"
+
+
 def outline(nodes: Sequence[Node], verdicts: Sequence[str], schema: Schema) -> str:
     """A line for each branch, indented by depth. `verdicts` has what each node would say as a leaf."""
     lines = []
@@ -57,8 +63,7 @@ def outline(nodes: Sequence[Node], verdicts: Sequence[str], schema: Schema) -> s
             lines.append(line)
         branches = zip(node.children, conditions(node, schema), strict=True)
         stack.extend(reversed([(child, depth + 1, test) for child, test in branches]))
-    leaves = wording.counted(sum(not node.children for node in nodes), "leaf", "leaves")
-    return "\n".join([f"Decision tree for {wording.name(schema.target)}, with {leaves}", "", *lines])
+    return "\n".join([heading(nodes, schema), "", *lines])
 
 
 def drawing(nodes: Sequence[Node], verdicts: Sequence[str], schema: Schema) -> str:
@@ -72,4 +77,4 @@ def drawing(nodes: Sequence[Node], verdicts: Sequence[str], schema: Schema) -> s
         lines.append(f"n{position} [label={wording.dot_text(name)}];")
         for child, test in zip(node.children, conditions(node, schema), strict=True):
             lines.append(f"n{position} -> n{child} [label={wording.dot_text(test[len(name) + 1 :])}];")
-    return "\n  ".join(["digraph tree {", *lines]) + "\n}"
+    return dot.graph("tree", lines)

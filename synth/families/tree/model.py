@@ -9,9 +9,16 @@ from numpy.typing import NDArray
 
 from synth.contract import Model
 from synth.data.schema import Schema
+from synth.errors import SynthError
+from synth.export import html
+from synth.export.rows import Explainer
 from synth.families import wording
 from synth.families.tree.display import drawing, model_numbers, outline, verdict
+from synth.families.tree.export import PathExplainer, unfold
+from synth.families.tree.picture import picture_tree
 from synth.families.tree.records import Node, list_nodes
+from synth.families.tree.sql import write_tree
+from synth.families.tree.standalone import Tree as StandaloneTree
 from synth.kernels import descent
 from synth.kernels.budget import Budget
 from synth.kernels.matrix import Matrix
@@ -55,6 +62,28 @@ class TreeModel(Model):
     def draw(self, schema: Schema) -> str:
         nodes = list_nodes(self.tree)
         return drawing(nodes, self._verdicts(nodes, schema), schema)
+
+    def picture(self, schema: Schema) -> str:
+        nodes = list_nodes(self.tree)
+        numbers = model_numbers(nodes, self.models)
+        titles = [f"Model {number}" for number in numbers.values()]
+        return html.figure(
+            picture_tree(nodes, self._verdicts(nodes, schema), schema),
+            html.sections(titles, (self.models[node].picture(schema) for node in numbers)),
+        )
+
+    def standalone(self, schema: Schema) -> StandaloneTree:
+        models = {node: model.standalone(schema) for node, model in self.models.items()}
+        return unfold(list_nodes(self.tree), self.estimates.tolist(), models, self.missing, schema)
+
+    def sql(self, schema: Schema) -> str:
+        if self.models:
+            raise SynthError("This tree has models in its leaves, so it cannot be written as SQL. It can as Python.")
+        return write_tree(self.standalone(schema), schema)
+
+    def explainer(self, schema: Schema) -> Explainer:
+        nodes, in_leaves = list_nodes(self.tree), {node: model.explainer(schema) for node, model in self.models.items()}
+        return PathExplainer(self.standalone(schema), nodes, self._verdicts(nodes, schema), in_leaves, schema)
 
     def to_record(self) -> dict[str, Any]:
         models = [{"node": node, "model": model.to_record()} for node, model in self.models.items()]

@@ -1,15 +1,16 @@
 """A tree's nodes as plain values, for saving and for display."""
 
-import math
 from typing import Any
 
 import attrs
-import cattrs
 
 from synth.contract import Algorithm, Model
+from synth.contract.records import read_record
 from synth.data.schema import Schema
 from synth.errors import SynthError
 from synth.kernels.tree import Tree
+
+_HEAVIEST = 1e150  # so that any sum of weights is finite
 
 
 @attrs.frozen
@@ -47,7 +48,7 @@ def read_models(record: dict[str, Any], tree: Tree, algorithm: Algorithm, schema
 
 
 def read_tree(record: dict[str, Any], schema: Schema) -> Tree:
-    nodes = cattrs.structure(record["nodes"], list[Node])
+    nodes = read_record(record["nodes"], list[Node])
     children = sorted(child for node in nodes for child in node.children)
     if not nodes or children != list(range(1, len(nodes))):
         raise SynthError("its nodes do not form a tree")
@@ -60,10 +61,10 @@ def read_tree(record: dict[str, Any], schema: Schema) -> Tree:
 
 
 def _is_sound(node: Node, position: int, schema: Schema) -> bool:
-    if len(node.counts) != len(schema.classes) or min(node.counts) < 0 or not math.isfinite(node.weight):
+    if len(node.counts) != len(schema.classes) or min(node.counts) < 0 or node.weight > _HEAVIEST:
         return False
     if node.column is None:
-        return not node.children
+        return node == Node(node.counts)
     n_known = len(node.children) - node.has_missing_branch
     if not 0 <= node.column < len(schema.columns) or n_known < 2:
         return False
@@ -74,7 +75,8 @@ def _is_sound(node: Node, position: int, schema: Schema) -> bool:
     if categories is None:
         return node.routes is None and node.threshold is not None and n_known == 2
     return (
-        node.routes is not None
+        node.threshold is None
+        and node.routes is not None
         and len(node.routes) == len(categories)
         and all(-1 <= branch < n_known for branch in node.routes)
     )

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from synth.contract import Model
 from synth.data.schema import Schema
+from synth.errors import SynthError
 from synth.families import wording
 from synth.families.wrappers.archive import pack
 from synth.families.wrappers.encoding import Encoder
@@ -67,6 +68,12 @@ class WrappedModel(Model):
         return (
             f"{abridge(self.algorithm)}\nscikit-learn's {type(self.estimator).__name__} on "
             f"{wording.counted(self.encoder.width, 'encoded column')}, of size {self.size:,}. It has no readable form."
+        )
+
+    def refusal(self, what: str) -> SynthError:
+        return SynthError(
+            f"This model has a scikit-learn part, {self.algorithm.name}, so it {what}. "
+            "Run it with `synth predict` or `load_model`, or search the grammar `interpretable`."
         )
 
     def to_record(self) -> dict[str, Any]:

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 
 from synth.contract import Algorithm, Context, Model
 from synth.data.schema import Schema
+from synth.errors import SynthError
+from synth.export import html
 from synth.families import wording
 from synth.families.derived import Cells, derived_sample, derived_schema, predict_derived, stored
 from synth.families.preparation import AllColumns, ClassWeights, NoClassWeights, Selection, prepare
@@ -75,11 +77,23 @@ class PipelineModel(Model):
         return predict_derived(self.model, self.front.transform(matrix, rows, budget), budget)
 
     def describe(self, schema: Schema) -> str:
+        return f"{self._heading()}\n{textwrap.indent(self.model.describe(self.front.schema(schema)), '  ')}"
+
+    def picture(self, schema: Schema) -> str:
+        return html.figure(html.tag("p", self._heading()), self.model.picture(self.front.schema(schema)))
+
+    def refusal(self, what: str) -> SynthError:
+        return SynthError(
+            f"This model is a pipeline, which prepares its columns for scikit-learn, so it {what}. "
+            "Run it with `synth predict` or `load_model`, or search the grammar `interpretable`."
+        )
+
+    def _heading(self) -> str:
         encoder = self.front.encoder
         steps = f"{wording.counted(encoder.width, 'encoded column')}, with scale={abridge(encoder.scaling)}"
         if self.front.projector is not None:
             steps += f" and project={abridge(self.projection)}"
-        return f"On {steps}:\n{textwrap.indent(self.model.describe(self.front.schema(schema)), '  ')}"
+        return f"On {steps}:"
 
     def draw(self, schema: Schema) -> str:
         return self.model.draw(self.front.schema(schema))

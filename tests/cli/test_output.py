@@ -1,0 +1,56 @@
+import csv
+import io
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from synth import Learner, save_model
+from tests.export import cases
+
+
+def test_exports_predict_as_the_command_does(synth):
+    synth("fit", "j48", "wine.csv", "--out", "model.json")
+    wine = pd.read_csv("wine.csv")
+    predicted = pd.read_csv(
+        io.StringIO(synth("predict", "model.json", "wine.csv", "--proba", "--explain").out), dtype=str
+    )
+    assert (predicted.columns[0], predicted.columns[-1], predicted.shape[1]) == ("prediction", "explanation", 5)
+    assert all(f" THEN {label} (" in text for label, text in predicted[["prediction", "explanation"]].to_numpy())
+    predict = cases.load_python(synth("show", "model.json", "--as", "python").out)["predict"]
+    with Path("wine.csv").open() as file:
+        assert list(map(predict, csv.DictReader(file))) == predicted["prediction"].tolist()
+    assert cases.run_sql(synth("show", "model.json", "--as", "sql").out, wine) == predicted["prediction"].tolist()
+
+
+def test_a_form_that_a_model_lacks_is_one_message(synth):
+    synth("fit", "naive_bayes", "wine.csv", "--out", "model.json")
+    printed = synth("show", "model.json", "--as", "sql", code=2)
+    assert "Only a single tree" in printed.err and not printed.out
+
+
+@pytest.fixture
+def awkward(synth):
+    labels = ["a\r=1", "b;=1", "\t=1", "\x1b]0;title\x07\x9b2J"]
+    X = pd.DataFrame({"=x\x1b[2J": range(8)})
+    save_model(Learner("tree").fit(X, sorted(labels * 2)), "model.json")
+    X.to_csv("data.csv", index=False)
+    return sorted(labels * 2)
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+def test_no_cell_is_a_formula_however_a_spreadsheet_splits_the_file(synth, awkward, separator):
+    synth("predict", "model.json", "data.csv", "--out", "out.csv")
+    with Path("out.csv").open(newline="", encoding="utf-8") as file:
+        cells = [cell for row in csv.reader(file, delimiter=separator) for cell in row]
+    assert cells == ["prediction", *(f"'{label}" if label == "\t=1" else label for label in awkward)]
+
+
+@pytest.mark.parametrize("form", ["text", "dot", "python", "sql", None])
+def test_a_terminal_gets_no_control_character(synth, awkward, monkeypatch, form):
+    command = ["show", "model.json", "--as", form] if form else ["predict", "model.json", "data.csv", "--proba"]
+    assert ("\x1b" in synth(*command).out) == (form in ("sql", None))
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    printed = synth(*command)
+    assert "title" in printed.out and (printed.out + printed.err).replace("\n", "").replace("\t", "").isprintable()
