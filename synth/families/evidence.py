@@ -39,7 +39,7 @@ class EvidenceExplainer:
 def _values(row: Row, columns: Sequence[str]) -> str:
     """The last column, given the others."""
     *given, own = (_value(column, row[column]) for column in columns)
-    return f"{own} with {', '.join(given)}" if given else own
+    return f"{own} given {', '.join(given)}" if given else own
 
 
 def _value(column: str, value: float | str | None) -> str:

@@ -2,6 +2,7 @@ import json
 import re
 import shutil
 import subprocess
+from itertools import pairwise
 from xml.etree import ElementTree
 
 import numpy as np
@@ -15,8 +16,9 @@ from synth.families import wording
 from tests.export import cases
 from tests.toy import Guess
 
-TAGS = {*["div", "style", "p", "b", "i", "span", "small", "code", "pre", "details", "summary", "table", "tr", "th", "td", "svg", "path", "rect", "circle", "text"]}
-ATTRIBUTES = {*["class", "style", "open", "role", "aria-label", "width", "height", "x", "y", "rx", "cx", "cy", "r", "d"]}
+TAGS = {"div", "style", "p", "b", "i", "span", "small", "code", "pre", "details", "summary", "table", "tr", "th", "td"}
+TAGS |= {"svg", "path", "rect", "circle", "text"}
+ATTRIBUTES = {"class", "style", "open", "role", "aria-label", "width", "height", "x", "y", "rx", "cx", "cy", "r", "d"}
 ATTRIBUTES |= {"fill", "stroke", "stroke-width", "text-anchor", "font-weight"}
 
 
@@ -47,7 +49,7 @@ def test_a_small_tree_is_a_diagram_whose_boxes_do_not_overlap():
     boxes = sorted((int(box.get("y")), int(box.get("x")), int(box.get("width"))) for box in diagram.findall("*[@rx]"))
     assert len(boxes) == learner._model.tree.n_nodes
     assert all(x >= 0 and x + width <= int(diagram.get("width")) for _, x, width in boxes)
-    assert all(a[0] != b[0] or a[1] + a[2] < b[1] for a, b in zip(boxes, boxes[1:], strict=False))
+    assert all(a[0] != b[0] or a[1] + a[2] < b[1] for a, b in pairwise(boxes))
 
 
 def test_a_large_tree_is_an_outline_of_every_branch_that_starts_mostly_folded():
@@ -60,7 +62,7 @@ def test_a_large_tree_is_an_outline_of_every_branch_that_starts_mostly_folded():
 
 def test_a_deep_tree_is_cut_into_parts_that_a_browser_can_nest():
     root = parsed(cases.chain(1200)[0])
-    assert len(root.findall(".//code")) == 2 * 1199 and depth_of(root) < 60
+    assert len(root.findall(".//code")) == 2 * 1199 and depth_of(root) < 100
 
 
 def test_a_long_list_shows_every_rule():
@@ -102,7 +104,7 @@ def test_graphviz_shows_names_as_they_are():
     learner, _ = cases.fitted(f"vote(members=[jrip, {cases.VOTING_RULES}, {cases.ENSEMBLES[0]}])")
     drawing = learner._model.draw(learner._schema)
     done = subprocess.run(["dot", "-Tjson"], input=drawing.encode(), capture_output=True, check=True)
-    shown = [step["text"] for node in json.loads(done.stdout)["objects"] for step in node["_ldraw_"] if "text" in step]
+    shown = [step.get("text") for node in json.loads(done.stdout)["objects"] for step in node.get("_ldraw_", [])]
     assert set(map(wording.name, [*cases.NAMES, *cases.LABELS])) <= set(shown)
 
 

@@ -45,9 +45,10 @@ def test_a_tree_deeper_than_sqlites_limits():
 @pytest.mark.parametrize("sentence", ["tree(stop=min_rows(n=1))", "part"])
 def test_a_large_model_stays_in_proportion(sentence):
     random = np.random.default_rng(0)
-    X = pd.DataFrame(random.normal(size=(600, 6)), columns=[*"abcdef"]).mask(random.random((600, 6)) < 0.03)
+    X = pd.DataFrame(random.integers(4, size=(600, 6)).astype(str), columns=[*"abcdef"])
+    X = X.mask(random.random(X.shape) < 0.03)
     learner = Learner(sentence).fit(X, random.integers(4, size=600))
-    assert learner.size_ > 200 and len(sql_of(learner)) < 700 * learner.size_
+    assert learner.size_ > 100 and len(sql_of(learner)) < 700 * learner.size_
     cases.assert_predicts_alike(cases.run_sql(sql_of(learner), X[:60]), learner, X[:60])
 
 

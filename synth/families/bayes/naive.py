@@ -105,6 +105,15 @@ def _centred(by_class: Floats, class_counts: Floats) -> Floats:
     return by_class - np.mean(by_class[:, class_counts > 0], axis=1, keepdims=True, dtype=np.float64)
 
 
+def _require_finite_scores(features: Features, terms: Terms, weights: Floats) -> None:
+    """Each saved number is finite, but their products and quotients must be too. No fit comes near these bounds."""
+    require((weights <= 1e15).all() and (features.scales[~features.is_numeric] <= 1e15).all(), "weights")
+    if len(terms.deviations):
+        require(
+            ((terms.deviations == 0) | (terms.deviations >= 1e-130 * (abs(terms.means) + 1e-100))).all(), "deviations"
+        )
+
+
 @component(name="naive")
 class NaiveAlgorithm(Algorithm):
     """Naive Bayes: the attributes are independent given the class, each with this `likelihood`."""
@@ -131,6 +140,7 @@ class NaiveAlgorithm(Algorithm):
         )
         require(((terms.deviations > 0).all(axis=1) | (terms.deviations == 0).all(axis=1)).all(), "deviations")
         weights = read_floats(record["weights"], shape[:1], "weights", low=0)
+        _require_finite_scores(features, terms, weights)
         return self._model(features, terms, weights, read_class_counts(record["class_counts"], schema))
 
     def _model(self, features: Features, terms: Terms, weights: Floats, counts: Floats) -> NaiveModel:

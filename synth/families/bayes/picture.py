@@ -1,5 +1,6 @@
 """A Bayesian model in HTML: its arcs, and the evidence that weighs most for each class."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
@@ -42,14 +43,28 @@ def picture_arcs(networks: Sequence[Sequence[Sequence[int]]], names: Sequence[st
 def _picture_network(parents: Sequence[Sequence[int]], names: Sequence[str]) -> str:
     """Attributes whose only arc is from the class are counted, and not drawn."""
     arcs = [(parent, node) for node, own in enumerate(parents) for parent in own if parent]
-    drawn = sorted({0, *(node for arc in arcs for node in arc)})
-    plain = sum(list(own) == [0] for node, own in enumerate(parents) if node not in drawn)
+    drawn = _depth_first(arcs)
+    linked = set(drawn)
+    plain = sum(list(own) == [0] for node, own in enumerate(parents) if node not in linked)
     count = wording.counted(plain, "other attribute" if arcs else "attribute")
     note = html.tag("p", f"{count} depend{'s' * (plain == 1)} on {names[0]} alone.") if plain else ""
     if len(drawn) > _MOST_DRAWN:
         listed = html.tag("pre", "\n".join(list_arcs(parents, names)))
         return html.folded(f"{wording.counted(len(arcs), 'arc')} from attributes", listed)
     return (_diagram(drawn, arcs, [0 in own for own in parents], names) if arcs else "") + note
+
+
+def _depth_first(arcs: list[tuple[int, int]]) -> list[int]:
+    """The nodes that the arcs join, each soon after a parent, so that few arcs cross."""
+    children = defaultdict(list)
+    for parent, node in reversed(arcs):
+        children[parent].append(node)
+    stack, order = sorted(children.keys() - {node for _, node in arcs}, reverse=True), dict[int, None]()
+    while stack:
+        if (node := stack.pop()) not in order:
+            order[node] = None
+            stack += children[node]
+    return list(order)
 
 
 def _diagram(nodes: list[int], arcs: list[tuple[int, int]], from_class: list[bool], names: Sequence[str]) -> str:

@@ -11,11 +11,11 @@ from synth.families.tree.display import conditions, heading
 from synth.families.tree.records import Node
 
 _WIDEST_DIAGRAM, _MOST_DRAWN = 1100, 40
-_BOX_HEIGHT, _LEVEL_HEIGHT, _GAP = 32, 84, 10
+_BOX_HEIGHT, _LEVEL_HEIGHT, _GAP = 46, 96, 10
 
 _OPEN_LINES = 30
 _MOST_LINES = 10_000
-_MOST_LEVELS = 24  # deeper branches start again at the margin; browsers stop nesting at 512 elements
+_MOST_LEVELS = 40  # deeper branches start again at the margin; browsers stop nesting at 512 elements
 _MOST_IN_LEGEND = 30
 
 
@@ -33,13 +33,17 @@ class _Diagram:
     """Each subtree has a strip of its own, as wide as its root's text or its children's strips together."""
 
     def __init__(self, nodes: Sequence[Node], verdicts: Sequence[str], schema: Schema) -> None:
-        self._nodes, self._texts, self._answers = nodes, list(verdicts), [""] * len(nodes)
-        for position, node in enumerate(nodes):
-            if node.column is not None:
-                name = self._texts[position] = wording.name(schema.columns[node.column].name)
+        self._nodes, self._texts, self._answers = nodes, [], [""] * len(nodes)
+        for node, verdict in zip(nodes, verdicts, strict=True):
+            if node.column is None:
+                name, _, counts = verdict.rpartition(" (")
+                self._texts.append((name, counts.removesuffix(")")))
+            else:
+                name = wording.name(schema.columns[node.column].name)
+                self._texts.append((name, wording.weight(node.weight)))
                 for child, condition in zip(node.children, conditions(node, schema), strict=True):
                     self._answers[child] = condition[len(name) + 1 :]
-        self._boxes = [max(html.width_of(text) + 14, 44) for text in self._texts]
+        self._boxes = [max(*map(html.width_of, lines), 30) + 14 for lines in self._texts]
         strips = [
             max(box, html.width_of(answer)) + _GAP for box, answer in zip(self._boxes, self._answers, strict=True)
         ]
@@ -66,11 +70,12 @@ class _Diagram:
             left, fill = x - width / 2, "none" if node.children else "#8882"
             box = f'x="{left:.0f}" y="{y}" width="{width:.0f}" height="{_BOX_HEIGHT}" rx="4"'
             yield f'<rect {box} fill="{fill}" stroke="#888"/>'
-            weight = ' font-weight="bold"' * bool(node.children)
-            yield html.svg_text(x, y + 16, self._texts[position], f'text-anchor="middle"{weight}')
+            name, counts = self._texts[position]
+            yield html.svg_text(x, y + 16, name, 'text-anchor="middle" font-weight="bold"')
+            yield html.svg_text(x, y + 30, counts, 'text-anchor="middle"')
             for colour, low, high in html.bands(node.counts):
                 band = f'x="{left + 5 + low * (width - 10):.1f}" width="{(high - low) * (width - 10):.1f}"'
-                yield f'<rect {band} y="{y + 22}" height="6" fill="{colour}"/>'
+                yield f'<rect {band} y="{y + 36}" height="6" fill="{colour}"/>'
 
 
 class _Outline:
@@ -88,7 +93,8 @@ class _Outline:
         if not self._nodes[0].children:
             return self._line(0, "always", 0)
         first, *rest = (self._branches(position, 0) for position in self._parts)  # which grows meanwhile
-        return first + "".join(html.folded(f"<b>Part {number}</b>", part) for number, part in enumerate(rest, 2))
+        parts = "".join(html.folded(f"<b>Part {number}</b>", part) for number, part in enumerate(rest, 2))
+        return first + (html.folded("The deepest branches", parts) if rest else "")
 
     def _heaviest(self, most_lines: int) -> set[int]:
         chosen, waiting, lines = set(), [(0.0, 0)], 0

@@ -10,7 +10,7 @@ from synth.data.schema import Schema
 from synth.errors import SynthError
 from synth.kernels.tree import Tree
 
-_HEAVIEST = 1e150  # so that any sum of weights is finite
+_LIGHTEST, _HEAVIEST = 1e-150, 1e150  # between them, weights can be summed and shared out
 
 
 @attrs.frozen
@@ -56,6 +56,8 @@ def read_tree(record: dict[str, Any], schema: Schema) -> Tree:
     for position, node in enumerate(nodes):
         if not _is_sound(node, position, schema):
             raise SynthError(f"node {position} does not fit the model's columns and classes")
+        if 0 < sum(nodes[child].weight for child in node.children) < _LIGHTEST:
+            raise SynthError(f"the branches of node {position} have almost no weight")
         tree.append(**attrs.asdict(node))
     return tree
 

@@ -40,7 +40,7 @@ def pack(estimator: Any) -> str:
 def unpack(text: str, n_features: int) -> Any:
     try:
         estimator = load_skops().loads(base64.b64decode(text, validate=True), trusted=_TRUSTED)
-    except (BadZipFile, zlib.error, AttributeError, ImportError, TypeError) as error:
+    except (BadZipFile, zlib.error, EOFError, RuntimeError, AttributeError, ImportError, TypeError) as error:
         raise SynthError(
             f"its scikit-learn part is damaged, or from another version. Fit its algorithm again. {error}"
         ) from None

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from synth.contract import Context
+from synth.contract.records import read_record
 from synth.data.schema import Schema
 from synth.errors import SynthError
 from synth.families.derived import Cells, stored
@@ -83,17 +84,20 @@ class Encoder:
 
     @classmethod
     def restore(cls, record: dict[str, Any], scaling: Scaling, schema: Schema) -> Self:
-        columns, indicators = (np.array(record[key], dtype=np.int64) for key in ("columns", "indicators"))
-        means, divisors = (np.array(record[key], dtype=np.float64) for key in ("means", "divisors"))
+        columns, indicators = (
+            np.array(read_record(record[key], list[int]), np.int64) for key in ("columns", "indicators")
+        )
+        means, divisors = (np.array(read_record(record[key], list[float])) for key in ("means", "divisors"))
         used = np.concatenate([columns, indicators // _CODES])
         if not (
             columns.shape == means.shape == divisors.shape
             and np.isin(used, range(len(schema.columns))).all()
-            and np.isfinite(means).all()
-            and (divisors > 0).all()
+            and (np.diff(indicators) > 0).all()
+            and (abs(means) < 1e101).all()
+            and (divisors >= 1 / _LARGEST**2).all()
         ):
             raise SynthError("its encoding does not suit its columns")
-        return cls(scaling, bool(record["dense"]), columns, means, divisors, indicators)
+        return cls(scaling, read_record(record["dense"], bool), columns, means, divisors, indicators)
 
 
 class Encoded(NamedTuple):
