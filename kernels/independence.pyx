@@ -101,7 +101,7 @@ cdef class Tester:
         return False
 
     def of(self, int node, int other, const int[::1] given):
-        self.enter(node, &given[0], given.shape[0])
+        self.enter(node, &given[0] if given.shape[0] else NULL, given.shape[0])
         return self.measure(other)
 
     def depends_on_class(self):

@@ -3,6 +3,10 @@
 import numpy as np
 
 
+cdef inline const int* first_of(const int[::1] nodes) noexcept nogil:
+    return &nodes[0] if nodes.shape[0] else NULL
+
+
 cdef class NetworkScore:
     cdef double family(self, int node, const int* parents, int count) except? -1 nogil:
         """The network's score if this node had these parents, up to a constant of the node."""
@@ -21,11 +25,11 @@ cdef class NetworkScore:
         return 0
 
     def of_family(self, int node, const int[::1] parents):
-        return self.family(node, &parents[0], parents.shape[0])
+        return self.family(node, first_of(parents), parents.shape[0])
 
     def of_additions(self, int node, const int[::1] parents, const int[::1] candidates):
         gains = np.empty(candidates.shape[0])
         cdef double[::1] out = gains
         with nogil:
-            self.gains(node, &parents[0], parents.shape[0], &candidates[0], candidates.shape[0], &out[0])
+            self.gains(node, first_of(parents), parents.shape[0], &candidates[0], candidates.shape[0], &out[0])
         return gains

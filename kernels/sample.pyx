@@ -31,7 +31,8 @@ cdef class Sample:
             raise ValueError("rows and weights differ in length")
         self.n_columns, self.column_list = column_view.shape[0], &column_view[0]
         self.members.count = row_view.shape[0]
-        self.members.rows, self.members.weights = <int*>&row_view[0], <double*>&weight_view[0]
+        if self.members.count:
+            self.members.rows, self.members.weights = <int*>&row_view[0], <double*>&weight_view[0]
         self.members.unit = True
         cdef int i
         for i in range(self.members.count):

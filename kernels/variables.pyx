@@ -24,7 +24,7 @@ cdef class Variables:
         self, Sample sample, const int[::1] starts, const double[::1] cuts, MissingValues missing, Budget budget
     ):
         cdef Pool scratch = Pool()
-        cdef int i, j, n = sample.members.count
+        cdef int i, j, n_cuts, n = sample.members.count
         cdef int most = max(sample.table.most_categories, sample.table.n_classes)
         for j in range(sample.table.n_columns):
             most = max(most, starts[j + 1] - starts[j] + 1)

@@ -5,7 +5,7 @@ import typer
 
 from synth.cli import csv_output, terminal
 from synth.cli.options import ModelFile, model_path, refuse_overwriting
-from synth.errors import SynthError
+from synth.cli.reading import Reading
 
 
 def predict(
@@ -17,17 +17,12 @@ def predict(
 ) -> None:
     """Predict each row's class, as CSV."""
     from synth import load_model
-    from synth.data.files import read_columns
+    from synth.cli.sources import read_to_predict
     from synth.data.files.writing import write_text
 
     refuse_overwriting(out, data, model_path(model))
     learner = load_model(model_path(model))
-    schema = learner._schema
-    features = read_columns(data, {column.name: column.categories is not None for column in schema.columns})
-    if features.empty:
-        raise SynthError(f"{data}: there are no rows to predict.")
-    if not schema.has_names:
-        features = features.set_axis(range(features.shape[1]), axis="columns")
+    features = read_to_predict(data, learner._schema, Reading())
 
     labels = learner.classes_.tolist()
     cells = dict(zip(labels, csv_output.inert(map(str, labels), "label"), strict=True))

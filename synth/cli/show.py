@@ -1,10 +1,16 @@
+import warnings
+from collections.abc import Iterator
 from enum import StrEnum
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from synth.cli import terminal
 from synth.cli.options import ModelFile, model_path
+from synth.errors import SynthWarning
+
+if TYPE_CHECKING:
+    from synth.data.schema import Schema
 
 
 class Form(StrEnum):
@@ -34,4 +40,16 @@ def show(
         case Form.sql:
             require_distinct_names(schema)
             text = fitted.sql(schema)
+    if form in (Form.python, Form.sql):
+        for message in _caveats(schema, form):
+            warnings.warn(message, SynthWarning, stacklevel=1)
     terminal.write(f"{text}\n")
+
+
+def _caveats(schema: "Schema", form: Form) -> Iterator[str]:
+    """Where an export, given the training file's own cells, would silently differ from `synth predict`."""
+    if markers := schema.spelling.missing:
+        gap = "NULL" if form is Form.sql else "None"
+        yield f"The training file marks a missing value by {', '.join(map(repr, markers))}. Give the export {gap}."
+    if form is Form.sql and (dates := [column.name for column in schema.columns if column.date]):
+        yield f"The SQL needs dates as milliseconds since 1970, in UTC: {', '.join(map(repr, dates))}."

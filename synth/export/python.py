@@ -45,7 +45,7 @@ def write_module(model: Predictor, schema: Schema, sentence: str) -> str:
     literals = _Literals()
     constants = {
         "ALGORITHM": sentence,
-        "COLUMNS": {column.name: column.categories for column in schema.columns},
+        "COLUMNS": {each.name: each.kind if each.categories is None else each.categories for each in schema.columns},
         "CLASSES": schema.classes,
         "MODEL": model,
     }

@@ -7,6 +7,8 @@ plain values, which is called with a row and gives each class's probability.
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import datetime, timedelta
+from numbers import Real
 from typing import Any, NamedTuple
 
 Row = Mapping[str, Any]
@@ -17,29 +19,40 @@ Terms = list[tuple[tuple[str, ...], list[float]]]  # some columns, and what they
 class Cells(dict[str, Any]):
     """A row as models read it: a number or a known category for each column, or None if it is missing."""
 
-    def __init__(self, row: Any, columns: Mapping[str, Sequence[str] | None]) -> None:
+    def __init__(self, row: Any, columns: Mapping[str, str | tuple[str, ...]]) -> None:
+        """Each of `columns` is "numeric", "date", or its categories."""
         self.row = row if hasattr(row, "keys") else dict(zip(columns, row, strict=True))
         self.columns = columns
 
     def __missing__(self, name: str) -> float | str | None:
-        value, categories = self.row[name], self.columns[name]
+        value, kind = self.row[name], self.columns[name]
         if not isinstance(value, str) and str(value) in ("None", "nan", "<NA>", "NaT"):
             self[name] = None
+        elif isinstance(kind, tuple):
+            self[name] = read_category(str(value), kind)
         else:
-            self[name] = read_number(name, value) if categories is None else read_category(str(value), categories)
+            self[name] = read_number(name, value, kind == "date")
         return self.get(name)
 
 
-def read_number(name: str, value: Any) -> float | None:
+def read_number(name: str, value: Any, is_date: bool) -> float | None:
     if isinstance(value, str) and value.strip() in ("", "?", "NA"):
         return None
     try:
-        number = float(value)
+        number = milliseconds(str(value)) if is_date and not isinstance(value, Real) else float(value)
     except (TypeError, ValueError):
         number = math.inf
     if math.isinf(number):
-        raise ValueError(f"Column {name!r} must hold a finite number, or None, and not {value!r}.")
+        wanted = "an ISO 8601 date" if is_date else "a finite number"
+        raise ValueError(f"Column {name!r} must hold {wanted}, or None, and not {value!r}.")
     return None if math.isnan(number) else number
+
+
+def milliseconds(text: str) -> float:
+    """Since 1970. A date without a zone is in UTC."""
+    moment = datetime.fromisoformat(text.strip().replace("Z", "+00:00"))
+    since = moment.replace(tzinfo=None) - (moment.utcoffset() or timedelta()) - datetime(1970, 1, 1)
+    return since / timedelta(milliseconds=1)
 
 
 def read_category(text: str, categories: Sequence[str]) -> str | None:

@@ -30,6 +30,14 @@ def test_a_form_that_a_model_lacks_is_one_message(synth):
     assert "Only a single tree" in printed.err and not printed.out
 
 
+def test_an_export_warns_of_cells_that_it_reads_otherwise(synth):
+    Path("data.csv").write_text("day,n,y\n" + "2020-01-01,-999,a\n2021-06-01,2,b\n" * 3)
+    synth("fit", "j48", "data.csv", "--missing", "-999", "--out", "model.json")
+    warned = {form: synth("show", "model.json", "--as", form).err for form in ("text", "python", "sql")}
+    assert not warned["text"] and "'-999'" in warned["python"] and "'day'" not in warned["python"]
+    assert "'-999'" in warned["sql"] and "'day'" in warned["sql"]
+
+
 @pytest.fixture
 def awkward(synth):
     labels = ["a\r=1", "b;=1", "\t=1", "\x1b]0;title\x07\x9b2J"]

@@ -2,6 +2,7 @@ import ast
 import subprocess
 import sys
 from collections import Counter
+from datetime import date
 from pathlib import Path
 
 import numpy as np
@@ -73,6 +74,17 @@ def test_rows_are_read_as_people_have_them():
     for bad in ("three", np.inf):
         with pytest.raises(ValueError, match="Column 'n' must hold a finite number"):
             shares([bad, True, 7])
+
+
+def test_dates_are_read_as_the_model_reads_them():
+    X = pd.DataFrame({"when": pd.date_range("1969-12-30", periods=8, freq="D")})
+    learner = Learner("logistic").fit(X, [0, 0, 0, 1, 0, 1, 1, 1])
+    assert_same_model(learner, X.reindex(range(9)))
+    shares = cases.load_python(cases.python_of(learner))["predict_proba"]
+    for day in (date(1970, 1, 2), "1970-01-02", "1970-01-02T00:00:00Z", "1970-01-02 01:30+01:30"):
+        assert shares([day]) == shares([86_400_000])
+    with pytest.raises(ValueError, match="ISO 8601"):
+        shares(["2/1/1970"])
 
 
 def test_an_export_holds_only_its_own_familys_code():
