@@ -24,7 +24,7 @@ cdef class Variables:
         self, Sample sample, const int[::1] starts, const double[::1] cuts, MissingValues missing, Budget budget
     ):
         cdef Pool scratch = Pool()
-        cdef int i, j, n = sample.members.count
+        cdef int i, j, n_cuts, n = sample.members.count
         cdef int most = max(sample.table.most_categories, sample.table.n_classes)
         for j in range(sample.table.n_columns):
             most = max(most, starts[j + 1] - starts[j] + 1)
@@ -44,7 +44,8 @@ cdef class Variables:
             for i in range(sample.n_columns):
                 j = sample.column_list[i]
                 if sample.table.columns[j].nominal or starts[j + 1] > starts[j] or missing == OWN_VALUE:
-                    self.add_column(j, &cuts[0] + starts[j], starts[j + 1] - starts[j], positions)
+                    n_cuts = starts[j + 1] - starts[j]
+                    self.add_column(j, &cuts[starts[j]] if n_cuts else NULL, n_cuts, positions)
                     budget.spend(80 + 2 * sample.table.columns[j].count)
             budget.spend(5 * n + sample.n_columns)
 
