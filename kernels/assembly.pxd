@@ -1,4 +1,5 @@
 from synth.kernels.drafts cimport Drafts, Omissions
+from synth.kernels.formulas cimport Calculator
 from synth.kernels.heuristics cimport Heuristic
 from synth.kernels.row_sets cimport Word
 from synth.kernels.rule_pruning cimport Pruning
@@ -22,5 +23,6 @@ cdef struct AssemblyOptions:
 
 
 cdef int assemble(
-    Drafts rules, const AssemblyOptions* options, const Word* held, Omissions omissions, RuleBook book
+    Drafts rules, const AssemblyOptions* options, Calculator pruning_by, const Word* held, Omissions omissions,
+    RuleBook book,
 ) except -1 nogil

@@ -2,6 +2,7 @@
 
 from synth.kernels.coverage cimport MAJORITY, Covered, Mass, covered_of
 from synth.kernels.drafts cimport Draft, Drafts, Omissions, find_cover, label_of
+from synth.kernels.formulas cimport Calculator
 from synth.kernels.heuristics cimport Heuristic, counts_of, worth
 from synth.kernels.refinement cimport beats
 from synth.kernels.row_sets cimport Word, copy_set, intersect, list_rows, same_set, size_of, subtract
@@ -10,7 +11,8 @@ from synth.kernels.rulebook cimport RuleBook
 
 
 cdef int assemble(
-    Drafts rules, const AssemblyOptions* options, const Word* held, Omissions omissions, RuleBook book
+    Drafts rules, const AssemblyOptions* options, Calculator pruning_by, const Word* held, Omissions omissions,
+    RuleBook book,
 ) except -1 nogil:
     """Each draft's cover is over the whole sample. `left` is scratch in every step."""
     cdef Word* left = rules.coverage.new_sets(2)
@@ -19,7 +21,7 @@ cdef int assemble(
         for i in range(rules.count // 2):
             rules.at[i], rules.at[rules.count - 1 - i] = rules.at[rules.count - 1 - i], rules.at[i]
     if options.pruning.dropping != NO_CONDITION:
-        drop_conditions(rules, options, held, omissions, left)
+        drop_conditions(rules, options, pruning_by, held, omissions, left)
     if options.layout == RULE_SET:
         rank(rules, options.strength)
     if options.drop_rules and size_of(held, rules.coverage.words):
@@ -31,13 +33,13 @@ cdef int assemble(
 
 
 cdef int drop_conditions(
-    Drafts rules, const AssemblyOptions* options, const Word* held, Omissions omissions, Word* left
+    Drafts rules, const AssemblyOptions* options, Calculator pruning_by, const Word* held, Omissions omissions, Word* left
 ) except -1 nogil:
     """In a list, a rule is judged on the rows that reach it. One that loses every condition goes."""
     cdef int i = 0, classes = rules.coverage.n_classes if options.layout <= PREPENDED else 2
     copy_set(left, held, rules.coverage.words)
     while i < rules.count:
-        prune_rule(rules.at[i], options.pruning, left, classes, omissions)
+        prune_rule(rules.at[i], options.pruning, pruning_by, left, classes, omissions)
         if rules.at[i].length == 0:
             rules.remove(i)
             continue

@@ -5,6 +5,7 @@ from .assembly import _AssemblyOptions
 from .beam import Action, _BeamOptions
 from .budget import Budget
 from .cell_index import CellIndex
+from .formulas import Calculator
 from .rule_pruning import _Pruning
 from .rulebook import RuleBook
 from .sample import Sample
@@ -39,6 +40,7 @@ def cover(
     index: CellIndex,
     options: _CoveringOptions,
     steps: list[tuple[Action, float, int]],
+    calculators: tuple[Calculator | None, Calculator | None, Calculator | None],
     seed: int,
     budget: Budget,
 ) -> RuleBook: ...

@@ -12,6 +12,7 @@ from synth.kernels.cell_index cimport CellIndex
 from synth.kernels.coverage cimport MAJORITY, Coverage, Covered, Mass
 from synth.kernels.description_length cimport Ledger
 from synth.kernels.drafts cimport Draft, Drafts, Omissions, copy_draft, find_cover, label_of
+from synth.kernels.formulas cimport Calculator
 from synth.kernels.heuristics cimport ACCURACY, Heuristic
 from synth.kernels.memory cimport Pool
 from synth.kernels.numerics cimport WEIGHT_SLACK, draw
@@ -66,6 +67,7 @@ cdef class Coverer:
     cdef Drafts variants
     cdef Omissions omissions
     cdef Ledger ledger
+    cdef Calculator growing_by, pruning_by, late_pruning_by  # for the heuristics that are not built in
     cdef uint64_t random
     cdef int words
     cdef unsigned char* covers  # by row, under weighted covering
@@ -85,6 +87,7 @@ cdef class Coverer:
         self.decayed = Coverage(sample, budget) if self.options.classes.decay else self.coverage
         self.words = self.coverage.words
         refiner = Refiner(index, self.decayed, self.options.search.at_value)
+        refiner.calculator = self.growing_by
         self.beam = new_beam(Seeder(sample, refiner, draw(&self.random)), self.options.search, steps)
         self.rules, self.variants = Drafts(self.coverage), Drafts(self.coverage)
         self.omissions, self.ledger = Omissions(self.coverage), Ledger(self.rules, index.n_conditions)
@@ -108,7 +111,7 @@ cdef class Coverer:
             self.extend(MAJORITY, 0)
         else:
             self.learn_classes()
-        return assemble(self.rules, assembly, self.held, self.omissions, book)
+        return assemble(self.rules, assembly, self.late_pruning_by, self.held, self.omissions, book)
 
     cdef int learn_classes(self) except -1 nogil:
         """In a list, the last class is left to the default rule."""
@@ -203,7 +206,7 @@ cdef class Coverer:
             self.divide(self.options.hold_per_rule and self.options.pruning.dropping != NO_CONDITION)
             rule = self.rules.push()
             self.beam.find(rule, self.growing, target, 1 - rest / whole, self.learning)
-            prune_rule(rule, self.options.pruning, self.judging, classes, self.omissions)
+            prune_rule(rule, self.options.pruning, self.pruning_by, self.judging, classes, self.omissions)
             find_cover(rule, self.coverage.everything, self.coverage)
             if not self.accepts(rule, target, &shortest):
                 self.rules.count -= 1
@@ -233,6 +236,7 @@ cdef class Coverer:
         """Let each rule compete with an extension of itself and with a new rule. Ties go in that order."""
         cdef int place, later, attempt
         cdef double progress, bits, shortest, whole = self.to_cover(self.scope, label)
+        cdef Pruning by_accuracy = Pruning(FINAL_RUN_OR_ALL, Heuristic(ACCURACY, 0))
         cdef Draft* rule
         self.variants.count = 0
         cdef Draft* original = self.variants.push()
@@ -253,7 +257,7 @@ cdef class Coverer:
                     self.beam.improve(rule, self.growing, label, progress)
                 else:
                     self.beam.find(rule, self.growing, label, progress, self.learning)
-                prune_rule(rule, Pruning(FINAL_RUN_OR_ALL, Heuristic(ACCURACY, 0)), self.judging, 2, self.omissions)
+                prune_rule(rule, by_accuracy, None, self.judging, 2, self.omissions)
                 find_cover(rule, self.coverage.everything, self.coverage)
                 bits = self.ledger.bits_with(place)
                 if rule.length and bits < shortest:
@@ -264,12 +268,19 @@ cdef class Coverer:
         return 0
 
 
-def cover(Sample sample, CellIndex index, CoveringOptions options, list steps, uint64_t seed, Budget budget):
-    """`steps` is the refinement's program, as (action, amount, skip)."""
+def cover(Sample sample, CellIndex index, CoveringOptions options, list steps, calculators, uint64_t seed,
+          Budget budget):
+    """`steps` is the refinement's program, as (action, amount, skip).
+
+    The search, the pruning and the late pruning each have a calculator, or None if their heuristic is built in.
+    """
     cdef Coverer coverer = Coverer()
     cdef RuleBook book = RuleBook(sample.table.n_classes, options.assembly.votes)
     coverer.options = options
+    coverer.growing_by, coverer.pruning_by, coverer.late_pruning_by = calculators
     coverer.prepare(sample, index, steps, seed, budget)
     with nogil:
         coverer.learn(book)
+    for calculator in filter(None, calculators):
+        (<Calculator>calculator).check()
     return book

@@ -28,10 +28,20 @@ cpdef enum Criterion:
     CHANDRA_VARGHESE
     DCSM
     HELLINGER
+    # A `Judge` gives this one.
+    CUSTOM
+
+
+cdef struct Tally:
+    # The rows that a split divides, by branch and class.
+    int branches
+    double* counts
+    double* weights
+    double* terms  # each branch's sum of terms
 
 
 cdef struct Totals:
-    # The rows that a split divides, by class.
+    # Those rows by class.
     Criterion criterion
     int classes
     double* counts
@@ -44,14 +54,8 @@ cdef struct Totals:
     double node_weight  # missing rows included
     int present
     double unsplit  # what a minimised criterion gives to no split
-
-
-cdef struct Tally:
-    # Those rows by branch and class.
-    int branches
-    double* counts
-    double* weights
-    double* terms  # each branch's sum of them
+    void* judge
+    double (*ask_judge)(const Totals*, const Tally*) noexcept nogil
 
 
 cdef int allocate_totals(Totals* totals, Criterion criterion, int classes, Pool pool) except -1 nogil

@@ -124,6 +124,8 @@ cdef double merit_of(const Totals* totals, const Tally* tally) noexcept nogil:
     cdef const double* counts
     cdef double weight, total = 0
     cdef int i
+    if criterion == CUSTOM:
+        return totals.ask_judge(totals, tally)
     if criterion == TWOING:
         return twoing(totals, tally)
     if criterion == HELLINGER:

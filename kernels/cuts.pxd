@@ -2,6 +2,7 @@ cimport cython
 from libc.stdint cimport int64_t
 
 from synth.kernels.criteria cimport Tally, Totals
+from synth.kernels.judge cimport Judge
 from synth.kernels.memory cimport Pool
 from synth.kernels.runs cimport Candidate, Counting, Run
 from synth.kernels.table cimport Column, Table
@@ -36,6 +37,7 @@ cdef class CutFinder:
     cdef double* cell_terms
     cdef Tally tally
     cdef int64_t work
+    cdef Judge judge  # of a criterion that is not built in
 
     cdef void count_whole(self, const Totals* totals) noexcept nogil
     cdef void find(
@@ -48,6 +50,7 @@ cdef class CutFinder:
     cdef int sweep_weights(
         self, const Run* run, const Column* view, const Totals* totals, double least
     ) noexcept nogil
+    cdef int sweep_judged(self, const Run* run, const Column* view, const Totals* totals, double least) noexcept nogil
 
 
 cdef CutFinder new_cut_finder(Table table, const Members* members, int criterion, double least_gap)

@@ -9,6 +9,7 @@ from libc.math cimport INFINITY, fabs, floor, log10, pow, round
 
 from synth.kernels.criteria cimport (
     CAIR,
+    CUSTOM,
     HYPERGEOMETRIC,
     INFORMATION_GAIN,
     Criterion,
@@ -23,9 +24,10 @@ from synth.kernels.criteria cimport (
     peaks_at_boundaries,
     term_of,
 )
+from synth.kernels.judge cimport Sweep
 from synth.kernels.memory cimport Pool
 from synth.kernels.numerics cimport MERIT_SLACK, NO_WEIGHT, WEIGHT_SLACK
-from synth.kernels.runs cimport Candidate, Run, code_at, walk
+from synth.kernels.runs cimport Candidate, Run, code_at, cut_follows, walk
 from synth.kernels.table cimport Column, Table, first_above
 
 
@@ -89,11 +91,6 @@ cdef inline int rate_batch(
     return kept
 
 
-cdef inline bint cut_follows(const Run* run, int i, const double* values, double gap) noexcept nogil:
-    cdef int code = code_at(run, i), following = code_at(run, i + 1)
-    return code != following and (values == NULL or fabs(values[code] - values[following]) > gap)
-
-
 cdef int drop_narrow(const Run* run, const double* values, double gap, Candidate* batch, int count) noexcept nogil:
     cdef int i, kept = 0
     for i in range(count):
@@ -107,6 +104,8 @@ cdef class CutFinder:
     cdef void count_whole(self, const Totals* totals) noexcept nogil:
         """Call whenever the totals change."""
         cdef int j
+        if totals.criterion == CUSTOM:
+            self.judge.entered = NULL
         if self.members.unit:
             for j in range(totals.classes):
                 self.whole[j] = <int>totals.counts[j]
@@ -140,6 +139,8 @@ cdef class CutFinder:
         cdef int count
         if self.members.unit and is_additive(totals.criterion):
             count = self.sweep_counts(run, view, totals, least)
+        elif totals.criterion == CUSTOM:
+            count = self.sweep_judged(run, view, totals, least)
         else:
             count = self.sweep_weights(run, view, totals, least)
         best.n_valid += self.n_valid
@@ -238,3 +239,12 @@ cdef class CutFinder:
             count += 1
         self.work += 3 * run.count + classes + count * (30 if additive else 10 + 4 * classes)
         return count
+
+    cdef int sweep_judged(self, const Run* run, const Column* view, const Totals* totals, double least) noexcept nogil:
+        cdef const double* values = view.values if view.least_gap <= self.least_gap else NULL
+        cdef Sweep sweep = Sweep(
+            run, values, self.least_gap, max(least, NO_WEIGHT), self.members.weights, self.members.unit,
+            &self.counting, self.marks, self.batch,
+        )
+        self.n_valid = self.judge.rate(&sweep, totals)
+        return self.n_valid

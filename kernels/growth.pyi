@@ -1,6 +1,7 @@
 from typing import TypedDict
 
 from .budget import Budget
+from .judge import Judge
 from .routing import MissingRoute
 from .sample import Sample
 from .splitter import _SplitOptions
@@ -14,4 +15,4 @@ class _GrowthOptions(TypedDict):
     most_depth: int
     most_leaves: int
 
-def grow(sample: Sample, options: _GrowthOptions, seed: int, budget: Budget) -> Tree: ...
+def grow(sample: Sample, options: _GrowthOptions, seed: int, budget: Budget, judge: Judge | None = None) -> Tree: ...

@@ -4,6 +4,7 @@ cimport cython
 from libc.stdint cimport uint64_t
 
 from synth.kernels.budget cimport Budget
+from synth.kernels.judge cimport Judge
 from synth.kernels.memory cimport Pool
 from synth.kernels.numerics cimport MERIT_SLACK, NO_WEIGHT, WEIGHT_SLACK, total_of
 from synth.kernels.partition cimport Partitioner, Portion, spread_values, view_of
@@ -167,9 +168,14 @@ cdef class Grower:
         return 0
 
 
-def grow(Sample sample, GrowthOptions options, uint64_t seed, Budget budget):
+def grow(Sample sample, GrowthOptions options, uint64_t seed, Budget budget, Judge judge=None):
+    """The criterion CUSTOM takes a judge."""
     cdef Grower grower = Grower()
     grower.prepare(sample, options, seed, budget)
+    if judge is not None:
+        grower.splitter.scorer.appoint(judge)
     with nogil:
         grower.grow()
+    if judge is not None:
+        judge.check()
     return grower.tree

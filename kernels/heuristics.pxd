@@ -1,6 +1,7 @@
 from libc.math cimport INFINITY, log2, sqrt
 
 from synth.kernels.coverage cimport Covered
+from synth.kernels.formulas cimport LANES, Calculator
 
 
 cpdef enum Formula:
@@ -16,6 +17,7 @@ cpdef enum Formula:
     F_MEASURE
     ACCURACY
     LS_CONTENT
+    CALCULATED  # by a `Calculator` whose inputs are the counts
 
 
 cdef struct Heuristic:
@@ -69,3 +71,19 @@ cdef inline double worth(Heuristic heuristic, Counts c) noexcept nogil:
     if heuristic.formula == ACCURACY:
         return ratio(c.p + c.all_n - c.n, whole)
     return (c.p + 1) * (c.all_n + 2) / ((c.n + 1) * (c.all_p + 2))
+
+
+cdef inline void put_counts(Calculator calculator, int lane, Counts c) noexcept nogil:
+    cdef double* inputs = calculator.registers + lane
+    inputs[0], inputs[LANES] = c.p, c.n
+    inputs[2 * LANES], inputs[3 * LANES] = c.parent_p, c.parent_n
+    inputs[4 * LANES], inputs[5 * LANES] = c.all_p, c.all_n
+    inputs[6 * LANES] = c.classes
+
+
+cdef inline double any_worth(Heuristic heuristic, Calculator calculator, Counts counts) noexcept nogil:
+    if heuristic.formula != CALCULATED:
+        return worth(heuristic, counts)
+    put_counts(calculator, 0, counts)
+    calculator.run(1)
+    return calculator.outputs[0][0]

@@ -1,7 +1,8 @@
 cimport cython
 
 from synth.kernels.coverage cimport Coverage, Covered, Mass
-from synth.kernels.heuristics cimport Heuristic
+from synth.kernels.formulas cimport Calculator
+from synth.kernels.heuristics cimport Counts, Heuristic
 from synth.kernels.histogram cimport Histogram, Profile
 from synth.kernels.memory cimport Pool
 from synth.kernels.row_sets cimport Word
@@ -52,6 +53,7 @@ cdef class Refiner:
     cdef Coverage coverage
     cdef Histogram histogram
     cdef bint at_value
+    cdef Calculator calculator  # of the search's heuristic, if that is not built in
     # The rows that there are to cover.
     cdef int target
     cdef Mass* whole
@@ -70,6 +72,7 @@ cdef class Refiner:
     cdef Word* trial
 
     cdef void enter(self, const Word* rows, int target) noexcept nogil
+    cdef Counts counts_for(self, Covered covered, const Mass* parent, Mass total) noexcept nogil
     cdef double score(self, Heuristic heuristic, Covered covered, const Mass* parent, Mass total) noexcept nogil
     cdef bint passes(
         self, const Screen* screen, Covered covered, const Word* rows, const Condition* also
@@ -78,6 +81,7 @@ cdef class Refiner:
     cdef void sweep(self, const Profile* profile, int step, bint fixed, Mass negatives) noexcept nogil
     cdef void list_categories(self, const Profile* profile, Mass total) noexcept nogil
     cdef int flush(self) except -1 nogil
+    cdef int calculate_scores(self) except -1 nogil
     cdef Condition condition_for(self, const Candidate* candidate) noexcept nogil
     cdef void admit(self, const Candidate* candidate, Standing standing) noexcept nogil
 

@@ -3,12 +3,14 @@
 cimport cython
 from libc.math cimport INFINITY, log
 from libc.stdint cimport INT64_MAX
+from libc.string cimport memcpy
 
 from synth.kernels.budget cimport Budget
 from synth.kernels.cell_index cimport CellIndex
 from synth.kernels.coverage cimport MAJORITY, Coverage, Covered, Mass, covered_of
 from synth.kernels.cuts cimport threshold_between
-from synth.kernels.heuristics cimport Heuristic, counts_of, worth
+from synth.kernels.formulas cimport LANES, take_work
+from synth.kernels.heuristics cimport CALCULATED, Counts, Heuristic, any_worth, counts_of, put_counts, worth
 from synth.kernels.histogram cimport Histogram, Item, Profile
 from synth.kernels.memory cimport Pool
 from synth.kernels.row_sets cimport Word, copy_set
@@ -59,16 +61,19 @@ cdef class Refiner:
             rarest = min(rarest, self.whole[j] or rarest)
         self.rarest_surprise = log(<double>self.whole_total / rarest) if rarest else 0
 
-    cdef inline double score(self, Heuristic heuristic, Covered covered, const Mass* parent, Mass total) noexcept nogil:
+    cdef inline Counts counts_for(self, Covered covered, const Mass* parent, Mass total) noexcept nogil:
         """`parent` has the parent rule's mass by class, and `total` their sum."""
         cdef int label = covered.label
-        return worth(heuristic, counts_of(
+        return counts_of(
             covered,
             Covered(label, parent[label], total),
             Covered(label, self.whole[label], self.whole_total),
             self.coverage.quantum,
             self.coverage.n_classes if self.target == MAJORITY else 2,
-        ))
+        )
+
+    cdef double score(self, Heuristic heuristic, Covered covered, const Mass* parent, Mass total) noexcept nogil:
+        return any_worth(heuristic, self.calculator, self.counts_for(covered, parent, total))
 
     cdef bint passes(
         self, const Screen* screen, Covered covered, const Word* rows, const Condition* also
@@ -175,14 +180,34 @@ cdef class Refiner:
         cdef Candidate* batch = self.batch
         cdef Heuristic heuristic = self.query.heuristic
         cdef int i, count = self.n_batched
-        for i in range(count):
-            batch[i].covered.label = self.histogram.classes[batch[i].covered.label]
-            self.scores[i] = self.score(heuristic, batch[i].covered, self.query.parent, self.parent_total)
+        if heuristic.formula == CALCULATED:
+            self.calculate_scores()
+        else:
+            for i in range(count):
+                batch[i].covered.label = self.histogram.classes[batch[i].covered.label]
+                self.scores[i] = worth(
+                    heuristic, self.counts_for(batch[i].covered, self.query.parent, self.parent_total)
+                )
         for i in range(count):
             if beats(Standing(self.scores[i], batch[i].covered), self.query.bar):
                 self.admit(batch + i, Standing(self.scores[i], batch[i].covered))
         self.n_batched = 0
         return self.coverage.budget.spend(8 * count)
+
+    cdef int calculate_scores(self) except -1 nogil:
+        cdef Covered* covered
+        cdef int i, lanes, start = 0
+        while start < self.n_batched:
+            lanes = min(self.n_batched - start, LANES)
+            for i in range(lanes):
+                covered = &self.batch[start + i].covered
+                covered.label = self.histogram.classes[covered.label]
+                put_counts(self.calculator, i, self.counts_for(covered[0], self.query.parent, self.parent_total))
+            self.calculator.run(lanes)
+            memcpy(self.scores + start, self.calculator.outputs[0], lanes * sizeof(double))
+            start += lanes
+        self.coverage.budget.work += take_work(self.calculator)
+        return self.calculator.check()
 
     cdef Condition condition_for(self, const Candidate* candidate) noexcept nogil:
         cdef const double* values = self.coverage.table.columns[candidate.column].values

@@ -1,4 +1,5 @@
 from synth.kernels.drafts cimport Draft, Omissions
+from synth.kernels.formulas cimport Calculator
 from synth.kernels.heuristics cimport Heuristic
 from synth.kernels.row_sets cimport Word
 
@@ -17,4 +18,6 @@ cdef struct Pruning:
     Heuristic heuristic
 
 
-cdef int prune_rule(Draft* draft, Pruning pruning, const Word* rows, int classes, Omissions omissions) except -1 nogil
+cdef int prune_rule(
+    Draft* draft, Pruning pruning, Calculator calculator, const Word* rows, int classes, Omissions omissions
+) except -1 nogil

@@ -1,6 +1,8 @@
 # Walk sorted entries of unit weight, and record both sides' sums of terms wherever the code changes.
 # The three walks give the same sums, and each is the fastest on some shape of data. This header has no module.
 
+from libc.math cimport fabs
+
 from synth.kernels.criteria cimport Totals
 from synth.kernels.table cimport Entry
 
@@ -30,6 +32,11 @@ cdef struct Counting:
 
 cdef inline int code_at(const Run* run, int i) noexcept nogil:
     return run.first[i * run.step].code if i < run.count else run.beyond
+
+
+cdef inline bint cut_follows(const Run* run, int i, const double* values, double gap) noexcept nogil:
+    cdef int code = code_at(run, i), following = code_at(run, i + 1)
+    return code != following and (values == NULL or fabs(values[code] - values[following]) > gap)
 
 
 cdef inline int walk_two_classes(

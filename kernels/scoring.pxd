@@ -5,6 +5,7 @@ from synth.kernels.criteria cimport Criterion, Tally, Totals
 from synth.kernels.cuts cimport Cut, CutFinder, Members
 from synth.kernels.filling cimport Filler
 from synth.kernels.grouping cimport Branching, Grouper
+from synth.kernels.judge cimport Judge
 from synth.kernels.memory cimport Pool
 from synth.kernels.partition cimport Segment
 from synth.kernels.sample cimport Rows
@@ -45,6 +46,7 @@ cdef class Scorer:
     cdef CutFinder cuts
     cdef Grouper grouper
     cdef Filler filler
+    cdef Judge judge
     cdef const Rows* rows
     cdef Members members
     cdef Totals node
@@ -53,6 +55,7 @@ cdef class Scorer:
     cdef int* local_labels
     cdef double* by_row
 
+    cdef int appoint(self, Judge judge) except -1
     cdef void enter(self, const Rows* rows, const double* counts) noexcept nogil
     cdef void score(self, const Segment* segment, Score* score) noexcept nogil
     cdef void score_view(self, const Column* view, const Totals* totals, Score* score) noexcept nogil

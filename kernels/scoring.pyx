@@ -23,6 +23,7 @@ from synth.kernels.criteria cimport (
 from synth.kernels.cuts cimport Cut, new_cut_finder
 from synth.kernels.filling cimport Filler
 from synth.kernels.grouping cimport MULTIWAY, SUBSETS, Grouper
+from synth.kernels.judge cimport Judge
 from synth.kernels.memory cimport Pool
 from synth.kernels.numerics cimport MERIT_SLACK, NO_WEIGHT, WEIGHT_SLACK
 from synth.kernels.partition cimport Segment, spread_values, view_of
@@ -55,12 +56,20 @@ cdef Scorer new_scorer(Table table, ScoreOptions options):
 
 @cython.final
 cdef class Scorer:
+    cdef int appoint(self, Judge judge) except -1:
+        """The criterion CUSTOM needs this, before any node."""
+        self.judge = self.cuts.judge = judge
+        judge.attach(&self.node)
+        judge.attach(&self.known)
+        return judge.prepare(self.table.n_rows, self.table.n_classes)
+
     cdef void enter(self, const Rows* rows, const double* counts) noexcept nogil:
         """Take up a node. Its classes are renumbered, so that absent ones cost nothing."""
         cdef int i, row, present = 0
+        cdef bint keeps_classes = self.judge is not None and self.judge.keeps_classes
         for i in range(self.table.n_classes):
             self.local_labels[i] = present
-            if counts[i] > 0:
+            if counts[i] > 0 or keeps_classes:
                 self.node.counts[present] = counts[i]
                 present += 1
         self.node.classes = self.known.classes = present
@@ -194,4 +203,6 @@ cdef class Scorer:
         """The work done since the last call."""
         cdef int64_t work = self.cuts.work + self.grouper.work
         self.cuts.work = self.grouper.work = 0
+        if self.judge is not None:
+            work, self.judge.work = work + self.judge.work, 0
         return work

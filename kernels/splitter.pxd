@@ -40,6 +40,7 @@ cdef class Splitter:
 
     cdef int find(self, const Portion* portion, const double* counts, Tree tree, Split* split) except -1 nogil
     cdef int score_segments(self, const Portion* portion, const double* counts) except -1 nogil
+    cdef int rehearse(self, const Portion* portion, const Keyed* order) except -1 nogil
     cdef const Keyed* shuffle_segments(self, const Portion* portion) noexcept nogil
     cdef double least_gain(self, const Portion* portion) noexcept nogil
     cdef int write_test(self, const Portion* portion, Tree tree, Split* split) except -1 nogil

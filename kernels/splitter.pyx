@@ -64,6 +64,8 @@ cdef class Splitter:
         cdef int i, chosen, useful = 0, count = portion.n_segments
         cdef const Keyed* order = self.shuffle_segments(portion) if self.options.n_random else NULL
         self.scorer.enter(&portion.rows, counts)
+        if self.scorer.judge is not None and self.scorer.judge.rehearses:
+            self.rehearse(portion, order)
         for i in range(count):
             chosen = i
             if self.options.n_random:
@@ -74,7 +76,22 @@ cdef class Splitter:
             useful += self.scores[chosen].valid and self.scores[chosen].merit > MERIT_SLACK
             if i % 64 == 63 or portion.rows.count > 4096:
                 self.budget.spend(self.scorer.take_work())
+        if self.scorer.judge is not None:
+            self.scorer.judge.check()
         return self.budget.spend(self.scorer.take_work() + 20 * count + 2 * portion.rows.count)
+
+    cdef int rehearse(self, const Portion* portion, const Keyed* order) except -1 nogil:
+        """Show the judge every cut, in the order in which it will be asked for their merits."""
+        cdef const Segment* segment
+        cdef Score score
+        cdef int i
+        self.scorer.judge.rehearsing = True
+        for i in range(portion.n_segments):
+            segment = portion.segments + (i if order == NULL else order[i].item)
+            if is_cut(self.table.columns + segment.column):
+                self.scorer.score(segment, &score)
+                self.budget.spend(self.scorer.take_work())
+        return self.scorer.judge.end_rehearsal()
 
     cdef const Keyed* shuffle_segments(self, const Portion* portion) noexcept nogil:
         """Each column draws its own place, since which useless ones are still listed depends on the whole table."""

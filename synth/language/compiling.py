@@ -13,16 +13,26 @@ from synth.language.components import (
     slots,
     snake_case,
 )
-from synth.language.sentences import Atom, Call, Items, Phrase, SentenceError, parse, spell_literal
+from synth.language.expressions import Formula, spell_expression
+from synth.language.formula_reading import read_formula
+from synth.language.plugins import HOW_TO_LOAD, load_installed
+from synth.language.sentences import Applied, Atom, Call, Items, Phrase, SentenceError, parse, shorten, spell_literal
 
 C = TypeVar("C", bound=Component)
 
 _LITERALS = {int: "a whole number", float: "a number", bool: "true or false", str: "quoted text"}
 _LARGEST_WHOLE = 2**31 - 1  # kernels take C ints
+_SURELY_SHALLOW, _SURELY_SHORT = 30, 60
 
 
 def compile_sentence(sentence: str, slot: type[C]) -> C:
-    return cast(C, _build(parse(sentence), slot, sentence))
+    built = cast(C, _build(parse(sentence), slot, sentence))
+    if sentence.count("(") + sentence.count("[") > _SURELY_SHALLOW or sentence.count(",") > _SURELY_SHORT:
+        try:
+            parse(spell(built))  # as a saved model will have it
+        except SentenceError as error:
+            raise SentenceError(f"with every argument spelt out, {error.cause}", sentence) from None
+    return built
 
 
 def spell(value: Any) -> str:
@@ -34,7 +44,7 @@ def spell(value: Any) -> str:
         return f"{value.name}({', '.join([f'{key}={spell(getattr(value, key))}' for key in keys])})"
     if isinstance(value, tuple):
         return f"[{', '.join(map(spell, value))}]"
-    return spell_literal(value)
+    return spell_expression(value.expression) if isinstance(value, Formula) else spell_literal(value)
 
 
 def abridge(value: Any) -> str:
@@ -42,7 +52,7 @@ def abridge(value: Any) -> str:
     if isinstance(value, tuple):
         return f"[{', '.join(map(abridge, value))}]"
     if not isinstance(value, Component):
-        return spell_literal(value)
+        return spell(value)
     given = {key: getattr(value, key) for key in parameters(type(value))}
     named = entries(slot_of(type(value)))
     for name, entry in named.items():
@@ -60,9 +70,19 @@ def _build(phrase: Phrase, wanted: Any, sentence: str) -> object:
         if not isinstance(phrase, Items):
             raise SentenceError("expected a list, such as [a, b].", sentence, phrase.token)
         return tuple(_build(item, get_args(wanted)[0], sentence) for item in phrase.values)
-    if not isinstance(phrase, Call) or phrase.name not in entries(wanted):
-        raise SentenceError(_not_in_slot(phrase, wanted), sentence, phrase.token)
-    return _build_component(phrase, wanted, sentence)
+    if issubclass(wanted, Formula):
+        return read_formula(phrase, wanted, sentence)
+    if isinstance(phrase, Call) and _is_known(phrase.name, wanted):
+        return _build_component(phrase, wanted, sentence)
+    if isinstance(phrase, Applied) and _is_known(phrase.operator, wanted):
+        raise SentenceError("expected an argument's name, as in name=value.", sentence, phrase.token + 2)
+    raise SentenceError(_not_in_slot(phrase, wanted), sentence, phrase.token)
+
+
+def _is_known(name: str, slot: type[Component]) -> bool:
+    if name not in entries(slot):
+        load_installed()
+    return name in entries(slot)
 
 
 def _build_literal(phrase: Phrase, wanted: type, sentence: str) -> object:
@@ -83,8 +103,8 @@ def _build_component(call: Call, slot: type[Component], sentence: str) -> Compon
     values = dict(entry.defaults)
     for key, phrase in call.arguments.items():
         if key not in annotations:
-            hint = suggest(key, annotations) if annotations else "It takes none."
-            raise SentenceError(f"{call.name} has no argument {key!r}. {hint}", sentence, phrase.token - 2)
+            hint = suggest(shorten(key), annotations) if annotations else "It takes none."
+            raise SentenceError(f"{call.name} has no argument {shorten(key)!r}. {hint}", sentence, phrase.token - 2)
         values[key] = _build(phrase, annotations[key], sentence)
     if len(values) < len(annotations):
         missing = ", ".join(key for key in annotations if key not in values)
@@ -97,8 +117,23 @@ def _build_component(call: Call, slot: type[Component], sentence: str) -> Compon
 
 def _not_in_slot(phrase: Phrase, slot: type[Component]) -> str:
     title = snake_case(slot).replace("_", " ")
-    name = phrase.name if isinstance(phrase, Call) else ""
+    name = shorten(phrase.name) if isinstance(phrase, Call) else ""
     cause = f"unknown {title} {name!r}." if name else f"expected the name of a component ({title})."
     if homes := [snake_case(other).replace("_", " ") for other in slots() if name in entries(other)]:
         cause = f"{name!r} is a component for another slot ({', '.join(homes)}), not for this one ({title})."
-    return f"{cause} {suggest(name, entries(slot))}"
+    hints = [suggest(name, entries(slot))]
+    if isinstance(phrase, Applied):
+        hints = _how_to_give_a_formula(slot) or hints
+    elif name and not homes:
+        hints.append(HOW_TO_LOAD)
+    return " ".join([cause, *hints])
+
+
+def _how_to_give_a_formula(slot: type[Component]) -> list[str]:
+    places = [
+        f"{name}({key}=...)"
+        for name, entry in entries(slot).items()
+        for key, wanted in parameters(entry.kind).items()
+        if isinstance(wanted, type) and issubclass(wanted, Formula)
+    ]
+    return [f"A formula goes inside {' or '.join(places)}."] if places else []

@@ -1,7 +1,7 @@
 """The registry: which names a sentence may use in which slot.
 
 A slot is a direct subclass of `Component`, and a component is a registered subclass of a slot. A field's
-annotation is a slot, `int`, `float`, `bool`, `str`, or a tuple of one of those.
+annotation is a slot, `int`, `float`, `bool`, `str`, a subclass of `Formula`, or a tuple of one of those.
 """
 
 import math
@@ -13,6 +13,7 @@ from typing import Any, ClassVar, Self, TypeVar, dataclass_transform, get_type_h
 import attrs
 
 from synth.errors import SynthError
+from synth.language.plugins import load_installed
 
 
 class Component:
@@ -42,6 +43,8 @@ class Entry:
     defaults: Mapping[str, object]
     summary: str
     is_preset: bool = False
+    file: str = ""
+    """Where a user defined it. Empty for ours."""
 
 
 _SLOTS: dict[type[Component], dict[str, Entry]] = defaultdict(dict)
@@ -53,6 +56,8 @@ def entries(slot: type[Component]) -> Mapping[str, Entry]:
 
 
 def slots() -> list[type[Component]]:
+    """With the components of installed packages, which are otherwise loaded only when a name is not found."""
+    load_installed()
     return list(_SLOTS)
 
 
@@ -92,14 +97,19 @@ def component(kind: type[C] | None = None, /, *, name: str = "") -> type[C] | Ca
     """Freeze a class and register it in its slot, under its name in snake case unless one is given."""
 
     def register(kind: type[C]) -> type[C]:
-        kind.name = name or snake_case(kind)
-        kind = attrs.frozen(kw_only=True, slots=False, cache_hash=True)(kind)
-        fields = attrs.fields(kind)  # type: ignore[arg-type]
-        defaults = {field.name: field.default for field in fields if field.default is not attrs.NOTHING}
-        _register(kind.name, Entry(kind, defaults, (kind.__doc__ or "").partition("\n")[0]))
-        return kind
+        return enrol(kind, name or snake_case(kind))
 
     return register(kind) if kind else register
+
+
+def enrol(kind: type[C], name: str, file: str = "") -> type[C]:
+    """What `component` does. A user's component has its `file`, and replaces one of its name from the same file."""
+    kind.name = name
+    kind = attrs.frozen(kw_only=True, slots=False, cache_hash=True)(kind)
+    fields = attrs.fields(kind)  # type: ignore[arg-type]
+    defaults = {field.name: field.default for field in fields if field.default is not attrs.NOTHING}
+    _register(name, Entry(kind, defaults, (kind.__doc__ or "").partition("\n")[0], file=file))
+    return kind
 
 
 def preset(name: str, value: Component, summary: str) -> None:
@@ -110,6 +120,7 @@ def preset(name: str, value: Component, summary: str) -> None:
 
 def _register(name: str, entry: Entry) -> None:
     slot = slot_of(entry.kind)
-    if name in _SLOTS[slot]:
-        raise SynthError(f"There is already a {snake_case(slot)} called {name!r}.")
+    if (old := _SLOTS[slot].get(name)) and not (entry.file and entry.file == old.file):
+        place = f", in {old.file}" if old.file else ""
+        raise SynthError(f"There is already a {snake_case(slot).replace('_', ' ')} called {name!r}{place}.")
     _SLOTS[slot][name] = entry

@@ -5,18 +5,21 @@ defaults, and use a preset's name. So its tokens are fed to an automaton whose s
 component has yet to hear.
 """
 
-from typing import Any, NamedTuple, TypeAlias
+from functools import reduce
+from typing import Any, NamedTuple, TypeAlias, cast
 
 from synth.language.components import Component, entries, parameters, slot_of
 from synth.language.derivation import Derivation, derive
+from synth.language.expressions import Formula
+from synth.language.formula_matching import start_reading
 from synth.language.grammar import Alternative, Grammar, Rule
-from synth.language.sentences import read_literal, tokenise
+from synth.language.sentences import MOST_NESTING, read_literal, spell_literal, tokenise
 from synth.language.spans import Span
 
 
 class _State(NamedTuple):
     step: str
-    value: Any  # the component or literal to hear, or a list's remaining items
+    value: Any  # the component or literal to hear, a list's remaining items, or a formula's reading
     after: "_Stack"
     unheard: frozenset[str] = frozenset()
     required: frozenset[str] = frozenset()  # the arguments that differ from their defaults
@@ -63,6 +66,16 @@ class _Matcher:
                         found[end], self.grew = derive(rule, option, children), True
         return found
 
+    def ends_within(self, rule: Rule, state: _Stack) -> _Ends:
+        """A rule is not told of a formula's open brackets, whose combinations are too many to try it with each."""
+        if state is None or state.step != "formula" or not (opened := state.value.opened):
+            return self.ends(rule, state)
+        return {
+            end._replace(value=end.value._replace(opened=opened + end.value.opened)): derivation
+            for end, derivation in self.ends(rule, state._replace(value=state.value._replace(opened=()))).items()
+            if end and end.step == "formula" and end.after == state.after and len(end.value.opened) < MOST_NESTING
+        }
+
     def follow(self, option: Alternative, start: _Stack) -> dict[_Stack, tuple[Derivation, ...]]:
         paths: dict[_Stack, tuple[Derivation, ...]] = {start: ()}
         for symbol in option.symbols:
@@ -70,7 +83,7 @@ class _Matcher:
                 paths = {
                     end: (*children, child)
                     for state, children in paths.items()
-                    for end, child in list(self.ends(symbol, state).items())
+                    for end, child in list(self.ends_within(symbol, state).items())
                 }
             else:
                 for token in tokenise(symbol):
@@ -84,6 +97,12 @@ class _Matcher:
 def _hear_number(rule: Rule, span: Span, state: _Stack) -> _Ends:
     if state and state.step == "item" and state.value:
         state = _first_item(state)
+    if (state := _entered(state)) and state.step == "formula":
+        ends: _Ends = {}
+        for value in filter(span.__contains__, state.value.numbers()):
+            if (end := reduce(_hear, tokenise(spell_literal(value)), cast(_Stack, state))) is not _REJECTED:
+                ends[end] = derive(rule, value)
+        return ends
     if state and state.step == "value" and type(state.value) in (int, float) and state.value in span:
         return {state.after: derive(rule, float(state.value))}
     return {}
@@ -93,10 +112,22 @@ def _first_item(state: _State) -> _State:
     return _State("value", state.value[0], _State("item heard", state.value[1:], state.after))
 
 
+def _entered(state: _Stack) -> _Stack:
+    if state and state.step == "value" and isinstance(state.value, Formula):
+        return _State("formula", start_reading(state.value.expression), state.after)
+    return state
+
+
 def _hear(state: _Stack, token: str) -> _Stack:
-    if state is None:
+    if (state := _entered(state)) is None:
         return _REJECTED
     match state.step, token:
+        case "formula", _ if reading := state.value.hear(token):
+            return state._replace(value=reading)
+        case "formula", _ if state.value.is_complete:
+            return _hear(state.after, token)
+        case "value", "-" | "+" if type(state.value) in (int, float):
+            return state._replace(value=-state.value) if token == "-" else state
         case "value", _:
             return _hear_value(state, token)
         case ("named", "(") | ("argument heard", ","):

@@ -1,5 +1,5 @@
 """Rule induction: GGP-RI's components, and more."""
 
-from synth.families.rules import classics
+from synth.families.rules import classics, formula
 
-__all__ = ["classics"]
+__all__ = ["classics", "formula"]

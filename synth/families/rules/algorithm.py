@@ -10,6 +10,7 @@ from synth.families.rules.model import RuleModel
 from synth.families.rules.records import read_rules
 from synth.kernels.sample import Sample
 from synth.language.components import component
+from synth.language.simplifying import simplified
 
 
 @component(name="rules")
@@ -19,6 +20,9 @@ class RuleAlgorithm(Algorithm):
     induce: RuleInduction = Covering()
     class_weights: ClassWeights = NoClassWeights()
     select: Selection = AllColumns()
+
+    def normalised(self) -> Algorithm:
+        return simplified(self)
 
     def fit(self, sample: Sample, context: Context) -> RuleModel:
         return RuleModel(self.induce.learn(prepare(sample, self.class_weights, self.select, context), context))

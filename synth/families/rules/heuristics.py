@@ -2,11 +2,23 @@
 
 from typing import TYPE_CHECKING, ClassVar
 
+from synth.kernels.formulas import Calculator
 from synth.kernels.heuristics import Formula
 from synth.language.components import Component, bounded, component
 
 if TYPE_CHECKING:
     from synth.kernels.heuristics import _Heuristic
+
+COUNTS = {
+    "p": "the weight of its class that the rule covers",
+    "n": "the weight of the other classes that it covers",
+    "p0": "p of the rule that it came from",
+    "n0": "n of that rule",
+    "P": "the weight of its class that there is to cover",
+    "N": "that of the other classes",
+    "classes": "their number, or 2 if the rule's class is fixed in advance",
+}
+"""In the order of a calculator's inputs."""
 
 
 class RuleHeuristic(Component):
@@ -18,6 +30,10 @@ class RuleHeuristic(Component):
 
     def options(self) -> "_Heuristic":
         return {"formula": self.formula, "parameter": self.parameter}
+
+    def calculator(self) -> Calculator | None:
+        """A new one for each fit, if the heuristic is not built into the kernel."""
+        return None
 
 
 @component

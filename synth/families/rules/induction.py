@@ -76,6 +76,11 @@ class Covering(RuleInduction):
                 },
             },
             search.refine.steps(),
+            (
+                search.heuristic.calculator(),
+                self.loop.prune.heuristic.calculator(),
+                self.post_process.pruning.heuristic.calculator(),
+            ),
             context.seed,
             context.budget,
         )

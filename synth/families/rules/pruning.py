@@ -11,8 +11,20 @@ if TYPE_CHECKING:
 
 
 class RulePruning(Component):
+    @property
+    def heuristic(self) -> RuleHeuristic:
+        return Laplace()
+
     def options(self) -> "_Pruning":
-        return {"dropping": Dropping.NO_CONDITION, "heuristic": Laplace().options()}
+        return {"dropping": Dropping.NO_CONDITION, "heuristic": self.heuristic.options()}
+
+
+class _ByHeuristic(RulePruning):
+    by: RuleHeuristic
+
+    @property
+    def heuristic(self) -> RuleHeuristic:
+        return self.by
 
 
 @component(name="none")
@@ -21,7 +33,7 @@ class NoRulePruning(RulePruning):
 
 
 @component
-class DropAny(RulePruning):
+class DropAny(_ByHeuristic):
     """Drop up to `n` conditions at a time, while the score `by` a heuristic does not fall."""
 
     n: int = bounded(default=1, low=1, high=2)
@@ -32,7 +44,7 @@ class DropAny(RulePruning):
 
 
 @component
-class DropLast(RulePruning):
+class DropLast(_ByHeuristic):
     """Drop the last condition, while the score `by` a heuristic does not fall."""
 
     by: RuleHeuristic = Laplace()
@@ -42,7 +54,7 @@ class DropLast(RulePruning):
 
 
 @component
-class DropFinalRun(RulePruning):
+class DropFinalRun(_ByHeuristic):
     """Keep the first conditions that score best `by` a heuristic.
 
     With `or_all` it may keep none. The rule then goes, and if it is a new one the loop ends.

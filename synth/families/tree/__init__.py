@@ -1,5 +1,5 @@
 """Decision trees: HEAD-DT's components, and more."""
 
-from synth.families.tree import classics
+from synth.families.tree import classics, formula
 
-__all__ = ["classics"]
+__all__ = ["classics", "formula"]

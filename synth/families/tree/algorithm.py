@@ -26,6 +26,7 @@ from synth.kernels import growth, holdout_pruning, pruning
 from synth.kernels.sample import Sample
 from synth.kernels.tree import Tree
 from synth.language.components import component
+from synth.language.simplifying import simplified
 
 # Each is ln 2 times the other.
 _SAME_AS: dict[Criterion, Criterion] = {MutualInformation(): InformationGain(), Cair(): Mantaras()}
@@ -51,8 +52,8 @@ class TreeAlgorithm(Algorithm):
 
     def normalised(self) -> Algorithm:
         changes: dict[str, object] = {}
-        if self.criterion in _SAME_AS:
-            changes["criterion"] = _SAME_AS[self.criterion]
+        if (criterion := _SAME_AS.get(self.criterion) or simplified(self.criterion)) is not self.criterion:
+            changes["criterion"] = criterion
         if self.criterion.binary_only and self.branching == Multiway():
             changes["branching"] = Binary()
         if self.numeric.penalty and not self.criterion.follows_gain:
@@ -138,4 +139,5 @@ class TreeAlgorithm(Algorithm):
             },
             context.seed,
             context.budget,
+            self.criterion.judge(),
         )

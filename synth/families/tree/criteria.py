@@ -3,6 +3,7 @@
 from typing import ClassVar
 
 from synth.kernels.criteria import Criterion as Code
+from synth.kernels.judge import Judge
 from synth.language.components import Component, component
 
 
@@ -14,6 +15,10 @@ class Criterion(Component):
     def follows_gain(self) -> bool:
         """Whether it chooses a column's split by information gain."""
         return self.code <= Code.G_STATISTIC
+
+    def judge(self) -> Judge | None:
+        """A new one for each fit, if the criterion is not built into the kernel."""
+        return None
 
 
 @component

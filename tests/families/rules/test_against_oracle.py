@@ -13,7 +13,8 @@ from tests.families.rules import oracle
 from tests.families.rules.oracle import COUNTS, conditions_of
 from tests.generated import fit, probabilities, sampled_sentences
 
-every_formula = pytest.mark.parametrize("formula", Formula, ids=lambda formula: formula.name)
+BUILT_IN = [formula for formula in Formula if formula != Formula.CALCULATED]
+every_formula = pytest.mark.parametrize("formula", BUILT_IN, ids=lambda formula: formula.name)
 
 
 @every_formula

@@ -21,7 +21,7 @@ def tables(branches, classes=(2, 3, 7)):
 
 
 def test_every_criterion_has_an_oracle():
-    assert set(entries(Criterion)) == set(oracle.NAMES)
+    assert set(entries(Criterion)) == {*oracle.NAMES, "formula"}
 
 
 @pytest.mark.parametrize("name", oracle.NAMES)
