@@ -1,4 +1,3 @@
-cimport cython
 from libc.stdint cimport int64_t
 
 from synth.kernels.memory cimport Pool
@@ -44,13 +43,10 @@ cdef class Calculator:
     cdef int check(self) except -1 nogil
 
 
-@cython.final
 cdef class Machine(Calculator):
     cdef Instruction* instructions
     cdef int n_instructions
     cdef int lane_work
-
-    cdef void run(self, int lanes) noexcept nogil
 
 
 cdef inline double* input_of(Calculator calculator, int number) noexcept nogil:

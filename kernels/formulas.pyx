@@ -132,7 +132,6 @@ cdef class Calculator:
         return results
 
 
-@cython.final
 cdef class Machine(Calculator):
     def __init__(self, int n_inputs, constants, instructions, outputs):
         """The registers are the inputs, the constants, and then the result of each (opcode, left, right)."""

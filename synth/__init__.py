@@ -15,13 +15,15 @@ if TYPE_CHECKING:
     from synth.estimators.learner import Learner
     from synth.estimators.storage import load_model, save_model
     from synth.estimators.synth_classifier import SynthClassifier
+    from synth.extensions.decorator import component
 
-__all__ = ["Learner", "SynthClassifier", "load_model", "read_table", "save_model"]
+__all__ = ["Learner", "SynthClassifier", "component", "load_model", "read_table", "save_model"]
 
 # Imported on first use: pandas and scikit-learn take a second, and `synth --help` needs neither.
 _HOMES = {
     "Learner": "synth.estimators.learner",
     "SynthClassifier": "synth.estimators.synth_classifier",
+    "component": "synth.extensions.decorator",
     "load_model": "synth.estimators.storage",
     "read_table": "synth.data.files",
     "save_model": "synth.estimators.storage",

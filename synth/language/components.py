@@ -43,7 +43,7 @@ class Entry:
     defaults: Mapping[str, object]
     summary: str
     is_preset: bool = False
-    file: str = ""
+    module: str = ""
     """Where a user defined it. Empty for ours."""
 
 
@@ -102,13 +102,13 @@ def component(kind: type[C] | None = None, /, *, name: str = "") -> type[C] | Ca
     return register(kind) if kind else register
 
 
-def enrol(kind: type[C], name: str, file: str = "") -> type[C]:
-    """What `component` does. A user's component has its `file`, and replaces one of its name from the same file."""
+def enrol(kind: type[C], name: str, module: str = "") -> type[C]:
+    """What `component` does. A user's component has its `module`, and replaces a namesake from the same one."""
     kind.name = name
     kind = attrs.frozen(kw_only=True, slots=False, cache_hash=True)(kind)
     fields = attrs.fields(kind)  # type: ignore[arg-type]
     defaults = {field.name: field.default for field in fields if field.default is not attrs.NOTHING}
-    _register(name, Entry(kind, defaults, (kind.__doc__ or "").partition("\n")[0], file=file))
+    _register(name, Entry(kind, defaults, (kind.__doc__ or "").partition("\n")[0], module=module))
     return kind
 
 
@@ -120,7 +120,7 @@ def preset(name: str, value: Component, summary: str) -> None:
 
 def _register(name: str, entry: Entry) -> None:
     slot = slot_of(entry.kind)
-    if (old := _SLOTS[slot].get(name)) and not (entry.file and entry.file == old.file):
-        place = f", in {old.file}" if old.file else ""
+    if (old := _SLOTS[slot].get(name)) and not (entry.module and entry.module == old.module):
+        place = f", in the module {old.module}" if old.module else ""
         raise SynthError(f"There is already a {snake_case(slot).replace('_', ' ')} called {name!r}{place}.")
     _SLOTS[slot][name] = entry

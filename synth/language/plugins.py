@@ -37,13 +37,13 @@ def run_file(path: Path, name: str) -> None:
         raise SynthError(f"{path}: {error.strerror}.") from None
     module = sys.modules[name] = ModuleType(name)
     file = module.__file__ = str(path.resolve())
+    FILES[name] = file
     try:
         exec(compile(source, file, "exec", dont_inherit=True), vars(module))
     except (Exception, SystemExit) as error:
-        del sys.modules[name]
+        del sys.modules[name], FILES[name]
         line, cause = locate(error, file)
         raise SynthError(f"{path}{f', line {line}' if line else ''}: {cause}") from error
-    FILES[name] = file
 
 
 def locate(error: BaseException, file: str) -> tuple[int | None, str]:

@@ -116,7 +116,13 @@ def _add(first: _Terms, second: _Terms) -> _Terms:
 
 def _multiply(first: _Terms, second: _Terms) -> _Terms:
     products: list[_Terms] = [
-        {_Powers(*[a + b for a, b in zip(left, right, strict=True)]): y if x == 1 else x if y == 1 else apply("*", x, y)}
+        {
+            _Powers(*[a + b for a, b in zip(left, right, strict=True)]): y
+            if x == 1
+            else x
+            if y == 1
+            else apply("*", x, y)
+        }
         for left, x in first.items()
         for right, y in second.items()
     ]

@@ -18,10 +18,11 @@ from synth.families.wrappers.encoding import Encoder, encode_sample
 from synth.families.wrappers.model import WrappedModel
 from synth.families.wrappers.processes import run, start_workers
 from synth.families.wrappers.scaling import Scaling, Standard
+from synth.kernels.budget import Budget
 from synth.kernels.sample import Sample
 
 _MOST_DENSE_COLUMNS, _MOST_DENSE_CELLS = 500, 20_000_000
-_WORK_PER_CALL = 2_000_000
+WORK_PER_CALL = 2_000_000
 
 
 class Task(NamedTuple):
@@ -48,6 +49,11 @@ class Task(NamedTuple):
     @property
     def n_classes(self) -> int:
         return len(np.unique(self.labels))
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """Those of `fit`."""
+        return {} if self.weights is None else {"sample_weight": self.weights}
 
 
 @attrs.frozen(kw_only=True, slots=False)
@@ -82,9 +88,22 @@ class Wrapped(Algorithm):
     def predict(self, estimator: Any, cells: Any) -> NDArray[np.float64]:
         return np.asarray(estimator.predict_proba(cells))
 
-    def fit(self, sample: Sample, context: Context) -> WrappedModel:
+    def takes_weights(self, estimator: Any) -> bool:
         from sklearn.utils.validation import has_fit_parameter
 
+        return bool(has_fit_parameter(estimator, "sample_weight"))
+
+    def train(self, estimator: Any, task: Task, budget: Budget) -> Any:
+        fit = partial(estimator.fit, task.cells, task.labels, **task.options)
+        return run(fit, WORK_PER_CALL + self.fit_work(task), budget)
+
+    def wrap(self, encoder: Encoder, estimator: Any, factors: NDArray[np.float64]) -> WrappedModel:
+        return WrappedModel(self, encoder, estimator, factors)
+
+    def read_estimator(self, record: dict[str, Any], width: int) -> Any:
+        return None if record["skops"] is None else unpack(record["skops"], width)
+
+    def fit(self, sample: Sample, context: Context) -> WrappedModel:
         sample = prepare(sample, self.class_weights, self.select, context)
         if self.needs_dense:
             most = int(np.clip(_MOST_DENSE_CELLS // len(sample.rows), 20, _MOST_DENSE_COLUMNS))
@@ -94,15 +113,12 @@ class Wrapped(Algorithm):
         task = Task(cells.astype(self.precision), sample.labels, weights, context.seed % 2**32)
         totals = np.bincount(task.labels, sample.weights, sample.table.n_classes).astype(np.float64)
         if task.n_classes == 1 or not stored(task.cells).any() or (estimator := self.build(task)) is None:
-            return WrappedModel(self, encoder, None, totals)
+            return self.wrap(encoder, None, totals)
         factors = (totals > 0).astype(np.float64)
-        if weights is not None and not has_fit_parameter(estimator, "sample_weight"):
+        if weights is not None and not self.takes_weights(estimator):
             task, factors = _without_weights(task, weights, len(totals))
             estimator = self.build(task)
-        task = self.adapt(task)
-        options = {} if task.weights is None else {"sample_weight": task.weights}
-        fit = partial(estimator.fit, task.cells, task.labels, **options)
-        return WrappedModel(self, encoder, run(fit, _WORK_PER_CALL + self.fit_work(task), context.budget), factors)
+        return self.wrap(encoder, self.train(estimator, self.adapt(task), context.budget), factors)
 
     def get_ready(self) -> None:
         load_skops()
@@ -110,13 +126,13 @@ class Wrapped(Algorithm):
 
     def restore(self, record: dict[str, Any], schema: Schema) -> WrappedModel:
         encoder = Encoder.restore(record["encoder"], self.scale, schema)
-        estimator = None if record["skops"] is None else unpack(record["skops"], encoder.width)
+        estimator = self.read_estimator(record, encoder.width)
         factors = np.array(record["factors"], dtype=np.float64)
         if factors.shape != (len(schema.classes),) or not (factors.min() >= 0 and 0 < factors.sum() < np.inf):
             raise SynthError("it needs a factor for each class")
         if estimator is not None and not np.array_equal(getattr(estimator, "classes_", ()), factors.nonzero()[0]):
             raise SynthError("its scikit-learn part was fitted on other classes")
-        return WrappedModel(self, encoder, estimator, factors)
+        return self.wrap(encoder, estimator, factors)
 
 
 def _without_weights(task: Task, weights: NDArray[np.float64], n_classes: int) -> tuple[Task, NDArray[np.float64]]:

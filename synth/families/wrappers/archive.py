@@ -2,6 +2,7 @@
 
 import base64
 import zlib
+from collections.abc import Callable
 from typing import Any
 from zipfile import ZIP_DEFLATED, BadZipFile
 
@@ -37,13 +38,16 @@ def pack(estimator: Any) -> str:
     return base64.b64encode(load_skops().dumps(estimator, compression=ZIP_DEFLATED, compresslevel=1)).decode()
 
 
-def unpack(text: str, n_features: int) -> Any:
+def unpack(text: str, n_features: int, trusts: Callable[[str], bool] | None = None) -> Any:
+    """`trusts` says which further types it may hold."""
     try:
-        estimator = load_skops().loads(base64.b64decode(text, validate=True), trusted=_TRUSTED)
+        data = base64.b64decode(text, validate=True)
+        further = filter(trusts, load_skops().get_untrusted_types(data=data)) if trusts else []
+        estimator = load_skops().loads(data, trusted=[*_TRUSTED, *further])
     except (BadZipFile, zlib.error, AttributeError, ImportError, TypeError) as error:
         raise SynthError(
             f"its scikit-learn part is damaged, or from another version. Fit its algorithm again. {error}"
         ) from None
-    if getattr(estimator, "n_features_in_", None) != n_features:
+    if getattr(estimator, "n_features_in_", n_features if trusts else None) != n_features:
         raise SynthError("its scikit-learn part was fitted on other columns")
     return estimator

@@ -5,24 +5,39 @@ lifeline closes, which also happens if the process that holds that end dies.
 """
 
 import gc
+import json
 import os
+import pickle
 import signal
 import socket
 import sys
 import warnings
+from contextlib import suppress
 from importlib import import_module
 from multiprocessing.connection import Connection, wait
+from pathlib import Path
 
 _PRELOADED = ("ensemble", "svm", "neighbors", "neural_network", "discriminant_analysis", "kernel_approximation")
 
 
 def _answer(channel: Connection) -> None:
-    task = channel.recv()
+    task = channel.recv_bytes()
     try:
-        answer = task()
+        answer = pickle.dumps(pickle.loads(task)(), pickle.HIGHEST_PROTOCOL)
     except Exception as error:
-        answer = error
-    channel.send(answer)
+        answer = pickle.dumps(error)
+    channel.send_bytes(answer)
+
+
+def _load(module: str, file: str | None) -> None:
+    """A user's module. If it fails, so will the tasks that need it, and they have someone to tell."""
+    from synth.language.plugins import run_file
+
+    with suppress(Exception):
+        if file is None:
+            import_module(module)
+        elif module not in sys.modules:
+            run_file(Path(file), module)
 
 
 def _fork_worker(channel: int, foreign: list[int]) -> int:
@@ -67,6 +82,8 @@ def _serve(control: socket.socket) -> None:
 if __name__ == "__main__":
     for _module in _PRELOADED:
         import_module(f"sklearn.{_module}")
+    for _module, _file in json.loads(sys.argv[2]).items():
+        _load(_module, _file)
     warnings.simplefilter("ignore")
     gc.freeze()  # or a worker's first collection would copy every page
     _serve(socket.socket(fileno=int(sys.argv[1])))

@@ -1,6 +1,7 @@
 """Run a fit that cannot poll a deadline, in a worker process that can be killed."""
 
 import atexit
+import json
 import math
 import os
 import socket
@@ -15,6 +16,7 @@ from typing import NamedTuple, TypeVar, cast
 
 from synth.families.wrappers.threads import one_quiet_core
 from synth.kernels.budget import Budget
+from synth.language.plugins import FILES
 
 T = TypeVar("T")
 
@@ -23,6 +25,9 @@ _SECONDS_PER_WORK = 1e-9
 _BRIEF_SECONDS = 0.5
 _START_SECONDS = 30
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+
+_MODULES: dict[str, None] = {}
+"""Those of users' classifiers and families, in order. The nursery loads them, so that no worker has to."""
 
 
 class _Worker(NamedTuple):
@@ -109,9 +114,10 @@ class Pool:
 def _start_nursery() -> tuple[subprocess.Popen[bytes], socket.socket]:
     """A fresh interpreter never imports the user's script, and with one thread it can fork safely."""
     control, far_end = socket.socketpair()
+    modules = json.dumps({name: FILES.get(name) for name in _MODULES})
     with far_end:
         process = subprocess.Popen(
-            [sys.executable, "-P", Path(__file__).with_name("nursery.py"), str(far_end.fileno())],
+            [sys.executable, "-P", Path(__file__).with_name("nursery.py"), str(far_end.fileno()), modules],
             env=os.environ | dict.fromkeys(_THREAD_VARIABLES, "1") | {"PYTHONPATH": os.pathsep.join(sys.path)},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
@@ -129,17 +135,24 @@ if _CAN_FORK:
     os.register_at_fork(after_in_child=POOL.after_fork)
 
 
-def run(task: Callable[[], T], work: float, budget: Budget) -> T:
-    """Charge the estimated work, then do the task: in a worker if there is a deadline, else here."""
+def run(task: Callable[[], T], work: float, budget: Budget, *, here: bool = False) -> T:
+    """Charge the estimated work, then do the task: in a worker if there is a deadline, unless it must be here."""
     budget.charge(int(min(work, 2**60)))
     budget.check()
     seconds_left = budget.deadline - time.monotonic()
     # The nursery takes longer to start than a candidate may last, so until then brief tasks run here.
     is_brief = work * _SECONDS_PER_WORK < min(seconds_left, _BRIEF_SECONDS)
-    if _CAN_FORK and math.isfinite(seconds_left) and (POOL.is_ready() or not is_brief):
+    if _CAN_FORK and not here and math.isfinite(seconds_left) and (POOL.is_ready() or not is_brief):
         return POOL.call(task, budget)
     with one_quiet_core():
         return task()
+
+
+def preload(module: str) -> None:
+    """Have the workers know a module as it is now. A script cannot be imported without running it again."""
+    if module != "__main__":
+        _MODULES[module] = None
+        POOL.close()
 
 
 def start_workers() -> None:

@@ -1,0 +1,1 @@
+"""Components that users write in Python, behind the public decorator `synth.component`."""

@@ -1,0 +1,147 @@
+"""A user's whole algorithms: any scikit-learn classifier, and families. Both learn from encoded numbers."""
+
+import sys
+from functools import partial
+from typing import Any
+
+import attrs
+import numpy as np
+from numpy.typing import NDArray
+
+from synth.data.schema import Schema
+from synth.errors import SynthError
+from synth.extensions.definitions import Defined
+from synth.extensions.fitting import FamilyEstimator, can_travel, fit_estimator
+from synth.extensions.states import count_numbers, from_json, to_json
+from synth.families import wording
+from synth.families.wrappers.algorithm import WORK_PER_CALL, Task, Wrapped
+from synth.families.wrappers.archive import load_skops, unpack
+from synth.families.wrappers.encoding import Encoder
+from synth.families.wrappers.model import WrappedModel
+from synth.families.wrappers.processes import run, start_workers
+from synth.kernels.budget import Budget
+from synth.language.compiling import abridge
+
+_WORK_PER_CELL_AND_CLASS = 100  # a guess, for runs without a clock
+
+
+class _DefinedAlgorithm(Defined, Wrapped):
+    precision = np.float64
+
+    def fit_work(self, task: Task) -> float:
+        return _WORK_PER_CELL_AND_CLASS * task.n_entries * task.n_classes
+
+    def row_work(self, estimator: Any) -> float:
+        return 1000 + 2 * self.size_of(estimator)
+
+    def train(self, estimator: Any, task: Task, budget: Budget) -> Any:
+        fit = partial(fit_estimator, self.definition.origin, estimator, task.cells, task.labels, **task.options)
+        return run(fit, WORK_PER_CALL + self.fit_work(task), budget, here=not can_travel(estimator))
+
+    def predict(self, estimator: Any, cells: Any) -> NDArray[np.float64]:
+        origin, shape = self.definition.origin, (cells.shape[0], len(estimator.classes_))
+        wanted = "probabilities with a row for each row and a column for each class"
+        shares = origin.numbers(origin.call(_probabilities, estimator, cells), shape, wanted)
+        if not np.isfinite(shares).all() or shares.min() < 0:
+            raise origin.fault(
+                f"predicted {'NaN' if np.isnan(shares).any() else 'a negative or infinite probability'}."
+            )
+        return shares
+
+
+def _probabilities(estimator: Any, cells: Any) -> Any:
+    if hasattr(estimator, "predict_proba"):
+        return estimator.predict_proba(cells)
+    if hasattr(estimator, "decision_function"):
+        from scipy.special import softmax
+
+        margins = estimator.decision_function(cells)
+        return softmax(np.column_stack([-margins, margins]) if margins.ndim == 1 else 2 * margins, axis=1)
+    return np.asarray(estimator.predict(cells))[:, None] == estimator.classes_
+
+
+class DefinedClassifier(_DefinedAlgorithm):
+    def build(self, task: Task) -> Any:
+        estimator = self._unfitted()
+        seeds = [key for key, value in estimator.get_params().items() if key.endswith("random_state") and value is None]
+        return estimator.set_params(**dict.fromkeys(seeds, task.seed))
+
+    def _unfitted(self) -> Any:
+        """A copy, since the user's function may give every fit the same one."""
+        from sklearn.base import clone
+
+        estimator = self.call()
+        if isinstance(estimator, type) or not all(hasattr(estimator, method) for method in ("fit", "get_params")):
+            raise self.definition.origin.fault(f"must return a scikit-learn classifier, not {estimator!r:.60}.")
+        return self.definition.origin.call(clone, estimator)
+
+    def size_of(self, estimator: Any) -> int:
+        return count_numbers(estimator)
+
+    def read_estimator(self, record: dict[str, Any], width: int) -> Any:
+        if record["skops"] is None:
+            return None
+        skops = load_skops()
+        own = set(skops.get_untrusted_types(data=skops.dumps(self._unfitted())))
+        packages = {"sklearn", *(name.partition(".")[0] for name in own)} - {"builtins", *sys.stdlib_module_names}
+
+        def is_expected(name: str) -> bool:
+            """A part of the unfitted estimator, or a class from the same packages that is loaded already."""
+            module, _, attribute = name.rpartition(".")
+            found = vars(sys.modules[module]).get(attribute) if module in sys.modules else None
+            return name in own or (isinstance(found, type) and found.__module__.partition(".")[0] in packages)
+
+        return unpack(record["skops"], width, is_expected)
+
+
+@attrs.frozen(eq=False)
+class FamilyModel(WrappedModel):
+    algorithm: "DefinedFamily"
+
+    def describe(self, schema: Schema) -> str:
+        if self.estimator is None:
+            return super().describe(schema)
+        if not hasattr(self.estimator.family, "describe"):
+            width = wording.counted(self.encoder.width, "encoded column")
+            return f"{abridge(self.algorithm)}\nA model on {width}, of size {self.size:,}. It has no readable form."
+        classes = [str(schema.classes[label]) for label in self.estimator.classes_]
+        describe, origin = self.estimator.family.describe, self.algorithm.definition.origin
+        return str(origin.call(describe, self.estimator.model, self.encoder.names(schema), classes))
+
+    def to_record(self) -> dict[str, Any]:
+        learnt = None if self.estimator is None else to_json(self.estimator.model)
+        return {"encoder": self.encoder.to_record(), "learnt": learnt, "factors": self.factors.tolist()}
+
+
+class DefinedFamily(_DefinedAlgorithm):
+    def build(self, task: Task) -> FamilyEstimator:
+        return FamilyEstimator(self.call(), task.seed)
+
+    def takes_weights(self, estimator: FamilyEstimator) -> bool:
+        return estimator.asks_for("weights")
+
+    def train(self, estimator: Any, task: Task, budget: Budget) -> FamilyEstimator:
+        return self._fitted(super().train(estimator, task, budget), np.unique(task.labels))
+
+    def _fitted(self, model: Any, classes: NDArray[Any]) -> FamilyEstimator:
+        """On a new instance: what `fit` left on its own would be lost in a file, so it must be lost here too."""
+        estimator = FamilyEstimator(self.call())
+        estimator.model, estimator.classes_ = model, classes
+        return estimator
+
+    def size_of(self, estimator: FamilyEstimator) -> int:
+        return count_numbers(estimator.model)
+
+    def get_ready(self) -> None:
+        start_workers()
+
+    def read_estimator(self, record: dict[str, Any], width: int) -> FamilyEstimator | None:
+        if record["learnt"] is None:
+            return None
+        try:
+            return self._fitted(from_json(record["learnt"]), np.flatnonzero(record["factors"]))
+        except RecursionError:
+            raise SynthError("its model nests too deeply") from None
+
+    def wrap(self, encoder: Encoder, estimator: Any, factors: NDArray[np.float64]) -> FamilyModel:
+        return FamilyModel(self, encoder, estimator, factors)

@@ -1,0 +1,54 @@
+"""A user's functions of counts: split criteria, rule heuristics and network scores."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from synth.extensions.definitions import Defined
+from synth.families.bayes.python_score import PythonScore
+from synth.families.rules.heuristics import COUNTS, RuleHeuristic
+from synth.families.tree.criteria import Criterion
+from synth.kernels import criteria, heuristics
+from synth.kernels.formulas import Callback
+from synth.kernels.python_judge import PythonJudge
+from synth.language.expressions import HUGE
+
+Floats = NDArray[np.float64]
+
+
+class DefinedCriterion(Defined, Criterion):
+    code = criteria.Criterion.CUSTOM
+
+    def judge(self) -> PythonJudge:
+        return PythonJudge(self._merits)
+
+    def _merits(self, counts: Floats) -> Floats:
+        origin = self.definition.origin
+        merits = origin.numbers(self.call(counts), (len(counts),), "a merit for each split, along the first axis")
+        if np.isnan(merits).any():
+            raise origin.fault("returned NaN. A class can have a count of 0, in a branch or in all of them.")
+        return merits.clip(-HUGE, HUGE)
+
+
+class DefinedHeuristic(Defined, RuleHeuristic):
+    formula = heuristics.Formula.CALCULATED
+
+    def calculator(self) -> Callback:
+        return Callback(self._merits, len(COUNTS))
+
+    def _merits(self, rows: Floats) -> Floats:
+        origin, counts = self.definition.origin, dict(zip(COUNTS, rows, strict=True))
+        covers_nothing = counts["p"] + counts["n"] == 0
+        result = self.call(*[counts[name] for name in self.definition.inputs])
+        merits = origin.numbers(result, covers_nothing.shape, "a merit for each rule")
+        undefined = np.isnan(merits)
+        if (undefined & ~covers_nothing).any():
+            raise origin.fault("returned NaN for a rule that covers some rows. Any of the counts can be 0.")
+        return np.where(undefined, -np.inf, merits)
+
+
+class DefinedScore(Defined, PythonScore):
+    def score_family(self, counts: Floats) -> float:
+        score = self.definition.origin.numbers(self.call(counts), (), "one number")
+        if not np.isfinite(score):
+            raise self.definition.origin.fault(f"returned {'NaN' if np.isnan(score) else score}. A count can be 0.")
+        return float(score)
