@@ -4,7 +4,6 @@ import sys
 from functools import partial
 from typing import Any
 
-import attrs
 import numpy as np
 from numpy.typing import NDArray
 
@@ -94,7 +93,6 @@ class DefinedClassifier(_DefinedAlgorithm):
         return unpack(record["skops"], width, is_expected)
 
 
-@attrs.frozen(eq=False)
 class FamilyModel(WrappedModel):
     algorithm: "DefinedFamily"
 

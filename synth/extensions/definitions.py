@@ -91,7 +91,7 @@ def register(name: str, definition: Definition, bases: tuple[type, ...], setting
     """Make and enrol a subclass of the bases, with a field for each argument."""
     annotations, fields = {}, {}
     for argument in definition.arguments:
-        if argument.name.startswith("_") or argument.name in ("name", "definition") or _is_taken(argument.name, bases):
+        if argument.name.startswith("_") or not argument.name.isascii() or _is_taken(argument.name, bases):
             raise definition.origin.fault(f"cannot call an argument {argument.name!r}. Give it another name.")
         annotations[argument.name], fields[argument.name] = _field(argument, definition.origin)
     summary = inspect.cleandoc(definition.target.__doc__ or "")
@@ -100,7 +100,7 @@ def register(name: str, definition: Definition, bases: tuple[type, ...], setting
 
 
 def _is_taken(name: str, bases: tuple[type, ...]) -> bool:
-    return any(hasattr(base, name) or name in get_type_hints(base) for base in bases)
+    return name == "name" or any(hasattr(base, name) or name in get_type_hints(base) for base in bases)
 
 
 def _field(argument: inspect.Parameter, origin: Origin) -> tuple[Any, Any]:

@@ -26,7 +26,8 @@ def load_components(paths: Iterable[str | os.PathLike[str]]) -> None:
     """Run each Python file, unless it has been run or imported already."""
     with _LOCK:
         for path in map(Path, paths):
-            if not any(_is_file_of(module, path) for module in list(sys.modules.values())):
+            real = path.resolve()
+            if not any(_is_file_of(module, real) for module in list(sys.modules.values())):
                 run_file(path, _name_for(path))
 
 
@@ -57,7 +58,7 @@ def locate(error: BaseException, file: str) -> tuple[int | None, str]:
 
 def _is_file_of(module: object, path: Path) -> bool:
     file = vars(module).get("__file__") if type(module) is ModuleType else None
-    return isinstance(file, str) and file.endswith(path.name) and Path(file).resolve() == path.resolve()
+    return isinstance(file, str) and file.endswith(path.name) and Path(file).resolve() == path
 
 
 def _name_for(path: Path) -> str:

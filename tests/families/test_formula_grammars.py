@@ -36,7 +36,9 @@ def test_the_contract(grammar, monkeypatch, tmp_path):
 def test_a_search_invents_formulas_and_is_the_same_on_two_threads(grammar):
     X, y = mixed_data(0)
     one, two = (
-        SynthClassifier(grammar, protocol="paper", time_limit=None, max_evaluations=150, n_jobs=jobs, random_state=0).fit(X, y)
+        SynthClassifier(
+            grammar, protocol="paper", time_limit=None, max_evaluations=150, n_jobs=jobs, random_state=0
+        ).fit(X, y)
         for jobs in (1, 2)
     )
     assert one.history_["algorithm"][lambda column: column.str.contains("formula")].nunique() > 5
