@@ -31,9 +31,8 @@ def evolve(names: list[str], evaluations: int, seed: int) -> str:
     datasets, started = [encode(*load(name)) for name in names], time.process_time()
     winner = search.choose(datasets, Limits(None, evaluations, CANDIDATE_SECONDS)).winner
     criterion, tried = spell(winner.candidate.algorithm.criterion), {record.algorithm for record in search.log.records}
-    print(
-        f"Evolved on {', '.join(names)}, in {time.process_time() - started:.0f} s of CPU, as the best of {len(tried)}:\n{criterion}\n"
-    )
+    seconds = time.process_time() - started
+    print(f"Evolved on {', '.join(names)}, in {seconds:.0f} s of CPU, as the best of {len(tried)}:\n{criterion}\n")
     return criterion
 
 

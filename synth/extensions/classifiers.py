@@ -1,6 +1,7 @@
 """A user's whole algorithms: any scikit-learn classifier, and families. Both learn from encoded numbers."""
 
 import sys
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 from synth.data.schema import Schema
 from synth.errors import SynthError
 from synth.extensions.definitions import Defined
-from synth.extensions.fitting import FamilyEstimator, can_travel, fit_estimator
+from synth.extensions.fitting import PICKLING_ERRORS, FamilyEstimator, can_travel, fit_estimator
 from synth.extensions.states import count_numbers, from_json, to_json
 from synth.families import wording
 from synth.families.wrappers.algorithm import WORK_PER_CALL, Task, Wrapped
@@ -35,7 +36,12 @@ class _DefinedAlgorithm(Defined, Wrapped):
 
     def train(self, estimator: Any, task: Task, budget: Budget) -> Any:
         fit = partial(fit_estimator, self.definition.origin, estimator, task.cells, task.labels, **task.options)
-        return run(fit, WORK_PER_CALL + self.fit_work(task), budget, here=not can_travel(estimator))
+        work = WORK_PER_CALL + self.fit_work(task)
+        if can_travel(estimator):
+            # What the user's code raises is a SynthError. These say that the worker lacks a module, or cannot answer.
+            with suppress(ImportError, *PICKLING_ERRORS):
+                return run(fit, work, budget)
+        return run(fit, work, budget, here=True)
 
     def predict(self, estimator: Any, cells: Any) -> NDArray[np.float64]:
         origin, shape = self.definition.origin, (cells.shape[0], len(estimator.classes_))

@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 from synth.extensions.origins import Origin
 from synth.extensions.states import plain
 
+PICKLING_ERRORS = (pickle.PicklingError, AttributeError, TypeError)
+
 
 class FamilyEstimator:
     """A user's family, in the shape of a scikit-learn classifier. It sees only the classes that have rows."""
@@ -64,6 +66,6 @@ def can_travel(estimator: Any) -> bool:
     """Whether another process could rebuild it. That has neither this one's script nor its notebook."""
     try:
         _Inspector(io.BytesIO()).dump(estimator)
-    except (pickle.PicklingError, AttributeError, TypeError):
+    except PICKLING_ERRORS:
         return False
     return True

@@ -5,6 +5,7 @@ import os
 import pickle
 import sys
 import time
+from types import ModuleType
 
 import numpy as np
 import pytest
@@ -21,6 +22,7 @@ from synth.families.wrappers.processes import POOL
 from synth.kernels.budget import Budget, OverBudget
 from synth.language.compiling import compile_sentence
 from synth.language.plugins import load_components
+from tests.extensions.conftest import HEADER
 from tests.families.test_contract import assert_distributions, degenerate_data
 from tests.generated import mixed_data
 
@@ -178,7 +180,7 @@ def test_a_faulty_algorithm_fails_clearly(load, text, message):
         Learner("mine").fit(X, y).predict(X)
 
 
-def test_under_a_deadline_a_family_from_a_file_is_fitted_in_a_worker_that_can_be_stopped(load):
+def test_under_a_deadline_a_family_from_a_file_is_fitted_in_a_worker_that_can_be_stopped(load, monkeypatch):
     load("""
         import os, time
 
@@ -206,13 +208,16 @@ def test_under_a_deadline_a_family_from_a_file_is_fitted_in_a_worker_that_can_be
 
         def predict_proba(self, model, X): ...
 
+    monkeypatch.setitem(sys.modules, "nowhere", nowhere := ModuleType("nowhere"))  # as test runners make them
+    exec(HEADER + family("__import__('os').getpid()").replace("Mine", "Unimportable"), vars(nowhere))
+
     def process_of(sentence, seconds=60):
         context = Context(budget=Budget(deadline=time.monotonic() + seconds))
         return compile_sentence(sentence, Algorithm).fit(sample, context).estimator.model
 
     sample = encode(*mixed_data(0)).sample
     assert POOL.is_ready(patience=120)
-    assert process_of("mine") != os.getpid() == process_of("local")
+    assert process_of("mine") != os.getpid() == process_of("local") == process_of("unimportable")
     with pytest.raises(SynthError, match=r"mine.py, line 10\) raised ValueError"):
         process_of("mine(pause=sleep(seconds=-1))")
     with pytest.raises(OverBudget):

@@ -24,6 +24,7 @@ _POLL_SECONDS = 0.01
 _SECONDS_PER_WORK = 1e-9
 _BRIEF_SECONDS = 0.5
 _START_SECONDS = 30
+_IN_NURSERY = "SYNTH_IN_NURSERY"
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 _MODULES: dict[str, None] = {}
@@ -118,7 +119,9 @@ def _start_nursery() -> tuple[subprocess.Popen[bytes], socket.socket]:
     with far_end:
         process = subprocess.Popen(
             [sys.executable, "-P", Path(__file__).with_name("nursery.py"), str(far_end.fileno()), modules],
-            env=os.environ | dict.fromkeys(_THREAD_VARIABLES, "1") | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            env=os.environ
+            | dict.fromkeys((*_THREAD_VARIABLES, _IN_NURSERY), "1")
+            | {"PYTHONPATH": os.pathsep.join(sys.path)},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
@@ -129,7 +132,8 @@ def _start_nursery() -> tuple[subprocess.Popen[bytes], socket.socket]:
 
 
 POOL = Pool()
-_CAN_FORK = hasattr(os, "fork")
+# A user's module may run a search as the nursery loads it, which must not start a nursery that loads it again.
+_CAN_FORK = hasattr(os, "fork") and _IN_NURSERY not in os.environ
 if _CAN_FORK:
     atexit.register(POOL.close)
     os.register_at_fork(after_in_child=POOL.after_fork)
