@@ -35,8 +35,12 @@ cdef inline int code_at(const Run* run, int i) noexcept nogil:
 
 
 cdef inline bint cut_follows(const Run* run, int i, const double* values, double gap) noexcept nogil:
+    """Below 0.01 the gap shrinks with the values, or a column in small units could never be cut."""
     cdef int code = code_at(run, i), following = code_at(run, i + 1)
-    return code != following and (values == NULL or fabs(values[code] - values[following]) > gap)
+    if code == following or values == NULL:
+        return code != following
+    cdef double here = values[code], there = values[following]
+    return fabs(here - there) > gap * min(1.0, 100 * max(fabs(here), fabs(there)))
 
 
 cdef inline int walk_two_classes(

@@ -6,6 +6,7 @@ import warnings
 import typer
 
 from synth.cli import components, evolve, explain, fit, grammar, predict, resume, show
+from synth.cli.terminal import visible
 from synth.errors import SynthError, SynthWarning
 
 app = typer.Typer(
@@ -24,9 +25,12 @@ app.add_typer(grammar.app, name="grammar")
 def main() -> None:
     with warnings.catch_warnings():
         warnings.simplefilter("always", SynthWarning)
-        warnings.showwarning = lambda message, *_, **__: print(f"Warning: {message}", file=sys.stderr)
+        warnings.showwarning = lambda message, *_, **__: print(visible(f"Warning: {message}"), file=sys.stderr)
         try:
             app(prog_name="synth")
         except (SynthError, OSError) as error:
-            print(f"Error: {error}", file=sys.stderr)
+            print(visible(f"Error: {error}"), file=sys.stderr)
+            sys.exit(2)
+        except MemoryError:
+            print("Error: The memory ran out. Use fewer rows, columns or --jobs.", file=sys.stderr)
             sys.exit(2)

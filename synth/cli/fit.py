@@ -1,15 +1,16 @@
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from synth.cli.options import Seed, Target, Weights, refuse_overwriting
+from synth.cli import terminal
+from synth.cli.options import Seed, Target, Weights, refuse_overwriting, sentence_from
+from synth.cli.own_components import ComponentFiles
 from synth.cli.reading import Encoding, Ignore, Missing, Nominal, Reading
 
 
 def fit(
-    algorithm: Annotated[str, typer.Argument(help="A classic's name, such as j48, or a sentence.")],
+    algorithm: Annotated[str, typer.Argument(help="A classic's name, such as j48, a sentence, or a run's algorithm.txt.")],
     data: Annotated[Path, typer.Argument(help="An ARFF, CSV, Excel or Parquet file.")],
     out: Annotated[Path, typer.Option(metavar="MODEL.json", help="Where to save the model.")],
     target: Target = None,
@@ -19,13 +20,17 @@ def fit(
     missing: Missing = None,
     encoding: Encoding = None,
     seed: Seed = 0,
+    components: ComponentFiles = None,
 ) -> None:
     """Fit one algorithm, save the model and print it."""
     from synth import Learner, save_model
     from synth.cli.sources import read_training
     from synth.contract import Algorithm
     from synth.language.compiling import compile_sentence
+    from synth.language.plugins import load_components
 
+    load_components(components or ())
+    algorithm = sentence_from(algorithm)
     refuse_overwriting(out, data)
     compile_sentence(algorithm, Algorithm)  # a slip here should not wait for a large file
     reading = Reading(
@@ -34,4 +39,4 @@ def fit(
     features, labels, row_weights, _ = read_training(data, reading)
     learner = Learner(algorithm, random_state=seed).fit(features, labels, row_weights)
     save_model(learner, out)
-    print(learner.describe().encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding))
+    terminal.write(f"{learner.describe()}\n")

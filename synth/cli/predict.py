@@ -5,24 +5,30 @@ import typer
 
 from synth.cli import csv_output, terminal
 from synth.cli.options import ModelFile, model_path, refuse_overwriting
-from synth.cli.reading import Reading
+from synth.cli.own_components import ComponentFiles
+from synth.cli.reading import Encoding, Missing, Reading
 
 
 def predict(
     model: ModelFile,
-    data: Annotated[Path, typer.Argument(help="An ARFF or CSV file. Its columns are found by name.")],
+    data: Annotated[Path, typer.Argument(help="A data file. Its columns are found by name.")],
     proba: Annotated[bool, typer.Option("--proba", help="Add each class's probability.")] = False,
     explain: Annotated[bool, typer.Option("--explain", help="Add each row's rule, path or main evidence.")] = False,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write here, not to stdout.")] = None,
+    missing: Missing = None,
+    encoding: Encoding = None,
+    components: ComponentFiles = None,
 ) -> None:
     """Predict each row's class, as CSV."""
     from synth import load_model
     from synth.cli.sources import read_to_predict
     from synth.data.files.writing import write_text
+    from synth.language.plugins import load_components
 
+    load_components(components or ())
     refuse_overwriting(out, data, model_path(model))
     learner = load_model(model_path(model))
-    features = read_to_predict(data, learner._schema, Reading())
+    features = read_to_predict(data, learner._schema, Reading(missing=missing, encoding=encoding))
 
     labels = learner.classes_.tolist()
     cells = dict(zip(labels, csv_output.inert(map(str, labels), "label"), strict=True))

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from synth.cli import terminal
 from synth.cli.options import AsJson, Jobs, seconds
 from synth.cli.own_components import ComponentFiles
 from synth.errors import SynthError
@@ -41,7 +42,7 @@ def resume(
         history = read_history(folder / run_folder.JOURNAL)
         plan = relocated(history.plan, history.inputs, folder)
         if history.ending and not more_seconds and evaluations in (None, history.leg.evaluations):
-            print(history.ending["json" if as_json else "text"])
+            terminal.write(history.ending["json" if as_json else "text"] + "\n")
             print("The run has ended. To extend it, give --time, or a larger total of --evaluations.", file=sys.stderr)
             return
         history.begin(history.next_leg(more_seconds, evaluations))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import typer
 from joblib import effective_n_jobs
 
-from synth.cli import run_folder, sources
+from synth.cli import run_folder, sources, terminal
 from synth.cli.history import History
 from synth.cli.plan import Plan
 from synth.cli.progress import show_progress
@@ -106,7 +106,7 @@ class Run:
         return ending
 
     def conclude(self, ending: dict[str, str], folder: Path, *, as_json: bool) -> None:
-        print(ending["json" if as_json else "text"])
+        terminal.write(ending["json" if as_json else "text"] + "\n")
         if self.search.log.interrupted:
             print(f"To go on: synth resume {folder}", file=sys.stderr)
             raise typer.Exit(128 + self._signals[0])

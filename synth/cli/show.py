@@ -7,6 +7,7 @@ import typer
 
 from synth.cli import terminal
 from synth.cli.options import ModelFile, model_path
+from synth.cli.own_components import ComponentFiles
 from synth.errors import SynthWarning
 
 if TYPE_CHECKING:
@@ -23,11 +24,14 @@ class Form(StrEnum):
 def show(
     model: ModelFile,
     form: Annotated[Form, typer.Option("--as", help="The form to print it in.")] = Form.text,
+    components: ComponentFiles = None,
 ) -> None:
     """Print a saved model in the data's own names, or export it."""
     from synth import load_model
     from synth.export.python import require_distinct_names, write_module
+    from synth.language.plugins import load_components
 
+    load_components(components or ())
     learner = load_model(model_path(model))
     fitted, schema = learner._model, learner._schema
     match form:

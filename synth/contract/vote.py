@@ -76,6 +76,11 @@ class Vote(Algorithm):
 
     members: tuple[Algorithm, ...]
 
+    outline = """
+        fit each of {members}
+        to predict: average their probabilities
+    """
+
     def __attrs_post_init__(self) -> None:
         if not self.members:
             raise ArgumentError("vote needs at least one member.", "members")

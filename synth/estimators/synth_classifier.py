@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from joblib import effective_n_jobs
 from numpy.typing import NDArray
+from sklearn.utils import estimator_html_repr
 from sklearn.utils.validation import check_is_fitted
 
 from synth.data.dataset import Dataset
@@ -147,6 +148,10 @@ class SynthClassifier(Classifier):
         """Each row's likeliest class."""
         check_is_fitted(self, "model_")
         return self.model_.predict(X)
+
+    def _html_repr(self) -> str:
+        """For notebooks, as `Learner` has it."""
+        return str(estimator_html_repr(self)) + (self.model_._picture() if "model_" in vars(self) else "")
 
 
 def learners_of(finalist: Finalist, datasets: Sequence[Dataset]) -> list[Learner]:

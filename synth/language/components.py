@@ -18,6 +18,8 @@ from synth.language.plugins import load_installed
 
 class Component:
     name: ClassVar[str]
+    outline: ClassVar[str] = ""
+    """Its pseudo-code, as `synth.report.pseudocode` sets out."""
 
     def changed(self, **arguments: object) -> Self:
         """A copy with other values for some arguments."""

@@ -18,7 +18,6 @@ from tests.generated import mixed_data
 OWN = [classic for _, classics in FAMILIES.values() for classic in classics]
 EVERY = [*OWN, "bagged_trees", "ada_boost", "knn", "lda", "linear_svm"]
 BLIND = ["zero_r", "multinomial_nb", "text_logistic", "linear_svm"]  # to the size of a row's only number
-WITHOUT_A_GAP = ["j48(numeric=cuts(penalty=true, scaled_minimum=true, at_value=true))", "rules(induce=partial_trees)"]
 LINEAR = ["logistic", "balanced_logistic", "sparse_logistic", "lmt"]
 
 every_algorithm = pytest.mark.parametrize("algorithm", EVERY)
@@ -55,11 +54,9 @@ def test_two_rows_for_each_class_and_thousands_of_columns(algorithm):
     assert_distributions(learner.predict_proba(cells), 12, 3, algorithm)
 
 
-@pytest.mark.parametrize("algorithm", [*(name for name in EVERY if name not in BLIND), *WITHOUT_A_GAP])
+@pytest.mark.parametrize("algorithm", [name for name in EVERY if name not in BLIND])
 @pytest.mark.parametrize(("base", "step"), [(1e-5, 1e-8), (1e15, 1.0)])
-def test_tiny_and_huge_values_are_separated(algorithm, base, step, request):
-    if algorithm in ("j48", "part") and step < 1e-5:
-        request.applymarker(pytest.mark.xfail(reason="They keep Weka's least gap between values.", strict=True))
+def test_tiny_and_huge_values_are_separated(algorithm, base, step):
     if algorithm in LINEAR:
         step = 1e-3 * base  # they make no splits, and a penalised weight cannot magnify the last digits
     X, y = (base + step * np.r_[0:20, 40:60])[:, None], np.repeat([0, 1], 20)

@@ -126,6 +126,15 @@ class NaiveAlgorithm(Algorithm):
     class_weights: ClassWeights = NoClassWeights()
     select: Selection = AllColumns()
 
+    outline = """
+        ?weigh the classes: {class_weights}
+        ?keep these columns: {select}
+        for each class and attribute, fit a likelihood: {likelihood}
+        to predict:
+            for each class, multiply its prior ({prior}) by each attribute's likelihood
+            ?raise each likelihood to its attribute's weight: {attribute_weights}
+    """
+
     def fit(self, sample: Sample, context: Context) -> NaiveModel:
         sample = prepare(sample, self.class_weights, self.select, context)
         moments = self.likelihood.reading.moments(sample, self.likelihood.signed, context)

@@ -76,6 +76,19 @@ class Network(Algorithm):
     class_weights: ClassWeights = NoClassWeights()
     select: Selection = AllColumns()
 
+    outline = """
+        ?weigh the classes: {class_weights}
+        ?keep these columns: {select}
+        cut each numeric column into bins: {discretise}
+        for a missing value: {missing}
+        find the arcs: {search}
+        ?let an attribute choose its parents among {candidates} others
+        count a table for each node given its parents, adding {alpha} to every cell
+        to predict:
+            for each class, multiply its prior ({prior}) by each attribute's entry in its table
+            ?raise each entry to its attribute's weight: {attribute_weights}
+    """
+
     def fit(self, sample: Sample, context: Context) -> NetworkModel:
         sample = prepare(sample, self.class_weights, self.select, context)
         cuts, key = self.discretise.cuts(sample, context), (self.discretise, self.missing, sample.key)

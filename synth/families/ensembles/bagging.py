@@ -21,6 +21,15 @@ class Bagging(Repeated):
     column_share: float = bounded(default=1.0, low=0.01, high=1)
     bootstrap: bool = True
 
+    outline = """
+        ?weigh the classes: {class_weights}
+        ?keep these columns: {select}
+        {n} times:
+            draw a share of {row_share} of the rows (with replacement: {bootstrap}), and {column_share} of the columns
+            fit {base}
+        to predict: average the models' probabilities
+    """
+
     def fit(self, sample: Sample, context: Context) -> VoteModel:
         sample = prepare(sample, self.class_weights, self.select, context)
         random = np.random.default_rng(context.seed)

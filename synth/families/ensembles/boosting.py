@@ -84,6 +84,16 @@ class Boosting(Repeated):
 
     rate: float = bounded(default=1.0, low=0.001, high=1)
 
+    outline = """
+        ?weigh the classes: {class_weights}
+        ?keep these columns: {select}
+        up to {n} times:
+            on the weighted rows, fit {base}
+            give the model a say that grows with its accuracy, times {rate}
+            add weight to the rows that it got wrong
+        to predict: let the models vote, each with its say
+    """
+
     def fit(self, sample: Sample, context: Context) -> BoostedModel:
         current = sample = prepare(sample, self.class_weights, self.select, context)
         random, labels, total = np.random.default_rng(context.seed), sample.labels, sample.weights.sum()

@@ -81,6 +81,14 @@ class Stacking(Algorithm):
     class_weights: ClassWeights = NoClassWeights()
     select: Selection = AllColumns()
 
+    outline = """
+        ?weigh the classes: {class_weights}
+        ?keep these columns: {select}
+        in each of {folds} folds, and then on all rows, fit each of {members}
+        on their probabilities for the held-out rows, fit {meta}
+        to predict: give the members' probabilities to that model
+    """
+
     def __attrs_post_init__(self) -> None:
         if not self.members:
             raise ArgumentError("stacking needs at least one member.", "members")

@@ -27,6 +27,16 @@ class LogisticRegression(Algorithm):
     class_weights: ClassWeights = NoClassWeights()
     select: Selection = AllColumns()
 
+    outline = """
+        ?weigh the classes: {class_weights}
+        ?keep these columns: {select}
+        turn the columns into features: {scaling}
+        find the weights that minimise the log loss, plus a penalty divided by {c}
+            the penalty is a ridge, with a share of {l1_share} as a lasso
+            ?stop when the gain falls below a share of {tolerance}
+        to predict: give the softmax of each class's weighted sum
+    """
+
     def fit(self, sample: Sample, context: Context) -> LinearModel:
         sample = prepare(sample, self.class_weights, self.select, context)
         design = context.shared((self.scaling, sample.key), lambda: design_for(sample, self.scaling, context.budget))

@@ -21,6 +21,13 @@ class RuleAlgorithm(Algorithm):
     class_weights: ClassWeights = NoClassWeights()
     select: Selection = AllColumns()
 
+    outline = """
+        ?weigh the classes: {class_weights}
+        ?keep these columns: {select}
+        learn rules by {induce}
+        close them with a default rule, for the rows that none matches
+    """
+
     def normalised(self) -> Algorithm:
         return simplified(self)
 

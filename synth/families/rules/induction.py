@@ -49,6 +49,16 @@ class Covering(RuleInduction):
     max_rules: int = bounded(default=0, low=0)
     max_conditions: int = bounded(default=0, low=0)
 
+    outline = """
+        arrange the rules as {model}
+        find them by {loop}
+        ?then go over the whole model: {post_process}
+        any pruning is judged on a share of {holdout} of the rows
+        ?hold those out anew for each rule: {resplit}
+        ?keep at most {max_rules} rules
+        ?keep at most {max_conditions} conditions in a rule
+    """
+
     @property
     def votes(self) -> bool:
         return self.model.resolution.votes
@@ -95,6 +105,15 @@ class PartialTrees(RuleInduction):
     least_gap: float = bounded(default=0.0, low=0)
     max_rules: int = bounded(default=0, low=0)
     max_conditions: int = bounded(default=0, low=0)
+
+    outline = """
+        while rows are uncovered:
+            grow a C4.5 tree, with {min_rows} rows to a branch, only until one subtree survives pruning at {confidence}
+            ?never separate values that are within {least_gap}
+            make a rule of its heaviest leaf, and remove the rows that it covers
+        ?keep at most {max_rules} rules
+        ?keep at most {max_conditions} conditions in a rule
+    """
 
     def learn(self, sample: Sample, context: Context) -> RuleBook:
         return partial_trees.learn(

@@ -60,3 +60,11 @@ class Repeat(CoveringLoop):
     find: RuleSearch = Beam()
     prune: RulePruning = NoRulePruning()
     min_accuracy: float = bounded(default=0.0, low=0, high=1)
+
+    outline = """
+        until {until}:
+            find a rule by {find}
+            ?prune it: {prune}
+            ?if its accuracy is below {min_accuracy}: drop it, and stop
+            keep it, and set aside the rows that it covers
+    """

@@ -153,3 +153,13 @@ class Beam(RuleSearch):
     admit: CandidateFilter = AnyCandidate()
     width: int = bounded(default=1, low=1, high=1000)
     at_value: bool = False
+
+    outline = """
+        start from this rule: {start}
+        until {until}:
+            refine each rule in the beam: {refine}
+            admit these candidates: {admit}
+            the beam becomes the best {width}, by {heuristic}
+        ?put thresholds at training values: {at_value}
+        return the best rule met
+    """

@@ -50,6 +50,24 @@ class TreeAlgorithm(Algorithm):
     class_weights: ClassWeights = NoClassWeights()
     select: Selection = AllColumns()
 
+    outline = """
+        ?weigh the classes: {class_weights}
+        ?keep these columns: {select}
+        grow(rows):
+            if the rows are of one class, or {stop} says so: return a leaf
+            for each of these columns: {attributes}
+                try its splits: {branching} if it is nominal, else {numeric}
+                score them by {criterion}; for rows without a value, {missing_score}
+            if no split gains: return a leaf
+            divide the rows by the best split; for those without a value, {missing_train}
+            grow(the rows of each branch)
+        ?undo the splits that save no training error: {collapse}
+        ?prune: {prune}
+        to predict:
+            follow the row to a leaf; where its value is missing, {missing_predict}
+            give the leaf's probabilities: {leaves}
+    """
+
     def normalised(self) -> Algorithm:
         changes: dict[str, object] = {}
         if (criterion := _SAME_AS.get(self.criterion) or simplified(self.criterion)) is not self.criterion:

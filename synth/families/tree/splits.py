@@ -45,7 +45,7 @@ class Cuts(NumericCuts):
 
     `penalty` takes log2(cuts) / weight off a criterion that is based on information gain. `scaled_minimum` asks
     a tenth of the weight per class, up to 25, of each side. `at_value` lowers the threshold to a training
-    value. Values no more than `least_gap` apart are never separated.
+    value. Values no more than `least_gap` apart are never separated; below 0.01, the gap shrinks with them.
     """
 
     penalty: bool = False

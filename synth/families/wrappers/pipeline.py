@@ -116,6 +116,14 @@ class Pipeline(Algorithm):
     class_weights: ClassWeights = NoClassWeights()
     select: Selection = AllColumns()
 
+    outline = """
+        ?weigh the classes: {class_weights}
+        ?keep these columns: {select}
+        encode and scale the columns: {scale}
+        ?project them: {project}
+        on the result, fit {then}
+    """
+
     def normalised(self) -> Algorithm:
         return self.changed(then=self.then.normalised())
 
