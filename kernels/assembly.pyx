@@ -33,7 +33,8 @@ cdef int assemble(
 
 
 cdef int drop_conditions(
-    Drafts rules, const AssemblyOptions* options, Calculator pruning_by, const Word* held, Omissions omissions, Word* left
+    Drafts rules, const AssemblyOptions* options, Calculator pruning_by, const Word* held, Omissions omissions,
+    Word* left,
 ) except -1 nogil:
     """In a list, a rule is judged on the rows that reach it. One that loses every condition goes."""
     cdef int i = 0, classes = rules.coverage.n_classes if options.layout <= PREPENDED else 2

@@ -64,7 +64,7 @@ def own_slot(marker: type) -> type[Component]:
 def define(target: Callable[..., Any], origin: Origin, *, takes_data: bool) -> Definition:
     """Where there is data to take, only keyword-only parameters are arguments."""
     if isinstance(target, type) and target.__init__ is object.__init__:  # type: ignore[misc]
-        dataclasses.dataclass(target, kw_only=True, eq=False)  # type: ignore[call-overload]
+        dataclasses.dataclass(target, kw_only=True, eq=False)
     annotated = target.__init__ if isinstance(target, type) and not dataclasses.is_dataclass(target) else target  # type: ignore[misc]
     inputs, arguments = [], []
     for parameter in inspect.signature(target).parameters.values():

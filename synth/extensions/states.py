@@ -9,6 +9,10 @@ from scipy import sparse
 _KINDS = "biuf"
 
 
+def _is_sparse(value: object) -> bool:
+    return sparse.issparse(value)
+
+
 def plain(state: Any) -> Any:
     """The state as it would come back from a file, so that a model behaves the same before it is saved."""
     if isinstance(state, np.generic) and state.dtype.kind in f"{_KINDS}U":
@@ -21,7 +25,7 @@ def plain(state: Any) -> Any:
         if strange := [key for key in state if not isinstance(key, str)]:
             raise TypeError(f"a dict's keys must be text, and {strange[0]!r} is not.")
         return {str(key): plain(item) for key, item in state.items()}
-    if isinstance(state, np.ndarray) or sparse.issparse(state):
+    if isinstance(state, np.ndarray) or _is_sparse(state):
         if state.dtype.kind not in _KINDS or state.dtype.itemsize > 8:
             raise TypeError(f"an array must hold numbers or truth values, not {state.dtype}.")
         return np.array(state, order="C") if isinstance(state, np.ndarray) else sparse.csr_array(state)
@@ -75,7 +79,7 @@ def count_numbers(state: Any, seen: dict[int, Any] | None = None) -> int:
     seen[id(state)] = state  # kept, or a later temporary could have its id
     if isinstance(state, np.ndarray) and state.dtype != object:
         return int(np.count_nonzero(state)) if state.dtype.kind in _KINDS else state.size
-    if sparse.issparse(state):
+    if _is_sparse(state):
         return int(state.count_nonzero())
     if isinstance(state, bytes | bytearray):
         return len(state) // 8

@@ -72,11 +72,12 @@ def _build(phrase: Phrase, wanted: Any, sentence: str) -> object:
         return tuple(_build(item, get_args(wanted)[0], sentence) for item in phrase.values)
     if issubclass(wanted, Formula):
         return read_formula(phrase, wanted, sentence)
-    if isinstance(phrase, Call) and _is_known(phrase.name, wanted):
-        return _build_component(phrase, wanted, sentence)
-    if isinstance(phrase, Applied) and _is_known(phrase.operator, wanted):
+    slot = cast(type[Component], wanted)
+    if isinstance(phrase, Call) and _is_known(phrase.name, slot):
+        return _build_component(phrase, slot, sentence)
+    if isinstance(phrase, Applied) and _is_known(phrase.operator, slot):
         raise SentenceError("expected an argument's name, as in name=value.", sentence, phrase.token + 2)
-    raise SentenceError(_not_in_slot(phrase, wanted), sentence, phrase.token)
+    raise SentenceError(_not_in_slot(phrase, slot), sentence, phrase.token)
 
 
 def _is_known(name: str, slot: type[Component]) -> bool:
