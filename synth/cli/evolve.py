@@ -107,8 +107,8 @@ def evolve(
         seed=seed,
     )
     run = Run(plan, jobs)
-    own = users_files(grammar)
-    files = [*plan.data, *plan.components, *filter(None, [plan.test]), *([grammar, *own[1:]] if own else [])]
+    own = [grammar, *map(str, found[1:])] if (found := users_files(grammar)) else []  # its own file comes first
+    files = [*plan.data, *plan.components, *filter(None, [plan.test]), *own]
     with run_folder.claimed(out, force=force) as folder:
         history = History(plan, tuple(fingerprint(file, folder) for file in files), leg)
         with run_folder.begun(folder, history), run.journalled(folder, history) as search:

@@ -10,7 +10,9 @@ from synth.cli.reading import Encoding, Ignore, Missing, Nominal, Reading
 
 
 def fit(
-    algorithm: Annotated[str, typer.Argument(help="A classic's name, such as j48, a sentence, or a run's algorithm.txt.")],
+    algorithm: Annotated[
+        str, typer.Argument(help="A classic's name, such as j48, a sentence, or a run's algorithm.txt.")
+    ],
     data: Annotated[Path, typer.Argument(help="An ARFF, CSV, Excel or Parquet file.")],
     out: Annotated[Path, typer.Option(metavar="MODEL.json", help="Where to save the model.")],
     target: Target = None,

@@ -5,7 +5,6 @@ One with a clock cannot be, so a new leg follows it, and starts from its leaders
 """
 
 from pathlib import Path
-from typing import Any
 
 import attrs
 import cattrs
@@ -82,14 +81,17 @@ def read_history(path: Path) -> History:
         raise SynthError(f"{path} has format version {header.get('version')}, and this synth reads {VERSION}. Upgrade.")
     try:
         history = cattrs.structure(header, History)
+        before = history
         for line in lines:
-            _take(history, line)
+            if "leg" in line:
+                before = attrs.evolve(history)
+            history = before if "abandoned" in line else _take(history, line)
     except (cattrs.BaseValidationError, LookupError, TypeError, ValueError) as error:
         raise SynthError(f"{path} is damaged: {cattrs.transform_error(error)[0]}") from None
     return history
 
 
-def _take(history: History, line: dict[str, Any]) -> None:
+def _take(history: History, line: Line) -> History:
     if "leg" in line:
         history.begin(cattrs.structure(line["leg"], Leg))
     elif "checkpoint" in line:
@@ -98,3 +100,4 @@ def _take(history: History, line: dict[str, Any]) -> None:
         history.progress += cattrs.structure(line["progress"], list[tuple[float, float]])
     elif "ending" in line:
         history.ending = {form: str(line["ending"][form]) for form in ("text", "json")}
+    return history

@@ -44,7 +44,7 @@ def refuse_overwriting(out: Path | None, *inputs: Path) -> None:
 
 
 def sentence_from(given: str) -> str:
-    """A sentence as it is, or the one in a run's `algorithm.txt`. A bare name is never a path."""
+    """A sentence as it is, or the one in a run's `algorithm.txt`. A bare name is never a path: write `run/`."""
     if given.isidentifier() or "(" in given:
         return given
     path = Path(given) / "algorithm.txt" if Path(given).is_dir() else Path(given)

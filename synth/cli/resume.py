@@ -50,11 +50,14 @@ def resume(
         run = Run(plan, jobs)
         with run.journalled(folder, history) as search:
             run.note({"leg": cattrs.unstructure(history.leg)})
-            found = search()
-            if run_folder.results(folder) and not _has_caught_up(run.search.log, history):
-                raise SynthError(
-                    "The run stopped before it was back where it had been, so the saved model stays. Give it longer."
-                )
+            try:
+                found = search()
+                if run_folder.results(folder) and not _has_caught_up(run.search.log, history):
+                    raise SynthError("The run stopped before it was back where it had been, so the saved model stays.")
+            except SynthError:
+                if not run.search.log.interrupted:
+                    run.note({"abandoned": True})
+                raise
             ending = run.save(found, folder, history)
     run.conclude(ending, folder, as_json=as_json)
 

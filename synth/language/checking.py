@@ -44,8 +44,9 @@ def check(grammar: Grammar, slot: type[Component]) -> tuple[Component, ...]:
 
 
 @lru_cache(maxsize=16)
-def _examine(grammar: Grammar, slot: type[Component]) -> _Verdict:
+def _examine(grammar: Grammar, slot: type) -> _Verdict:
     examples: dict[type, Component] = {}
+    example: Component
     problems: dict[object, str] = {}
     for witness in witnesses(grammar):
         try:

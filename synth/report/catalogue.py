@@ -67,7 +67,11 @@ def as_markdown(items: list[Item]) -> str:
         lines.append(f"\n## {slot}\n\n| Name | Meaning | Arguments, with their defaults |\n|---|---|---|")
         for item in own:
             arguments = "<br>".join(f"`{_spelt(argument)}`: {argument.takes}" for argument in item.arguments)
-            cells = [f"`{item.name}`", item.meaning, f"Stands for `{item.stands_for}`" if item.stands_for else arguments]
+            cells = [
+                f"`{item.name}`",
+                item.meaning,
+                f"Stands for `{item.stands_for}`" if item.stands_for else arguments,
+            ]
             lines.append("| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |")
     return "\n".join(lines)
 

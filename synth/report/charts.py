@@ -39,10 +39,10 @@ def _chart(x: np.ndarray, y: np.ndarray, x_ticks: list[float], x_labels: list[st
     y_ticks = _ticks(y.min(), y.max())
 
     def across(values: np.ndarray | list[float]) -> list[float]:
-        return list(np.interp(values, [x_ticks[0], x_ticks[-1]], [LEFT, RIGHT]).round(1).tolist())
+        return [round(float(np.interp(value, [x_ticks[0], x_ticks[-1]], [LEFT, RIGHT])), 1) for value in values]
 
     def up(values: np.ndarray | list[float]) -> list[float]:
-        return list(np.interp(values, [y_ticks[0], y_ticks[-1]], [BOTTOM, TOP]).round(1).tolist())
+        return [round(float(np.interp(value, [y_ticks[0], y_ticks[-1]], [BOTTOM, TOP])), 1) for value in values]
 
     return Chart(
         list(zip(across(x), up(y), strict=True)),

@@ -10,7 +10,7 @@ from textwrap import dedent, fill
 from typing import Any, NamedTuple
 
 from synth.contract import Algorithm
-from synth.language.compiling import abridge, spell
+from synth.language.compiling import abridge, compile_sentence, spell
 from synth.language.components import Component, entries, parameters, slot_of
 
 _INDENT = "    "
@@ -25,7 +25,9 @@ class _Difference(NamedTuple):
 def explanation(algorithm: Algorithm) -> str:
     meanings: dict[tuple[str, str], None] = {}
     code = list(_block(algorithm, meanings))
-    glossary = [fill(f"{name}: {text}", 110, initial_indent="  ", subsequent_indent="      ") for name, text in meanings]
+    glossary = [
+        fill(f"{name}: {text}", 110, initial_indent="  ", subsequent_indent="      ") for name, text in meanings
+    ]
     return "\n".join([*code, "", "where", *glossary, "", *_comparison(algorithm)])
 
 
@@ -72,8 +74,9 @@ def _inline(value: Any, meanings: dict[tuple[str, str], None]) -> str:
 
 
 def _comparison(algorithm: Algorithm) -> list[str]:
+    ours = algorithm.normalised()
     classics = {
-        name: list(_differences(algorithm.normalised(), entry.kind(**entry.defaults).normalised(), ""))  # type: ignore[attr-defined]
+        name: list(_differences(ours, compile_sentence(name, Algorithm).normalised(), ""))
         for name, entry in entries(Algorithm).items()
         if entry.is_preset and entry.kind is type(algorithm)
     }

@@ -128,5 +128,5 @@ def test_exclude_and_start_from_reach_the_search(synth):
     options = "--exclude", "linear,bayes", "--exclude", "rules", "--start-from", "cart(stop=min_rows(n=7))"
     found = json.loads(synth("evolve", "wine.csv", *options, "--evaluations", 1, "--json").out)
     assert found["algorithm"] == spell(compile_sentence("cart(stop=min_rows(n=7))", Algorithm))
-    again = json.loads(synth("evolve", "wine.csv", "--start-from", "run", "--evaluations", 1, "--json").out)
+    again = json.loads(synth("evolve", "wine.csv", "--start-from", "run/", "--evaluations", 1, "--json").out)
     assert again["algorithm"] == found["algorithm"]

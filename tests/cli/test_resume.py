@@ -16,7 +16,7 @@ from synth.search.evaluation import Evaluator
 from synth.search.journal import Journal, read_lines
 from tests.generated import mixed_data
 
-NARROW = '%import head_dt (start, criterion)\n%import .part (more)\n%extend criterion: more\n'
+NARROW = "%import head_dt (start, criterion)\n%import .part (more)\n%extend criterion: more\n"
 RELEASED = Path(__file__).parents[1] / "fixtures" / "runs"
 
 
@@ -43,7 +43,12 @@ def fits(monkeypatch):
 
 @pytest.mark.parametrize(
     "options",
-    ["wine.csv", "large.csv --ensemble 3", "large.csv --protocol paper --search ggp", "wine.csv large.csv --no-estimate"],
+    [
+        "wine.csv",
+        "large.csv --ensemble 3",
+        "large.csv --protocol paper --search ggp",
+        "wine.csv large.csv --no-estimate",
+    ],
 )
 def test_a_run_cut_anywhere_ends_as_an_unbroken_one_and_repeats_no_fit(synth, fits, options):
     X, y = mixed_data(0, 420)
@@ -98,7 +103,7 @@ def test_a_changed_or_missing_file_is_refused(synth, changed):
     Path("mine.lark").write_text(NARROW)
     Path("part.lark").write_text('more: "hellinger"\n')
     Path("own.py").write_text("")
-    synth(*"evolve wine.csv --test test.csv --grammar mine.lark --components own.py --evaluations 20".split())
+    synth("evolve", "wine.csv", "--test=test.csv", "--grammar=mine.lark", "--components=own.py", "--evaluations=20")
     Path(changed).write_text(Path(changed).read_text() + "\n")
     assert f"{changed} has changed" in synth("resume", "run", "--evaluations", 40, code=2).err
     Path(changed).unlink()

@@ -33,10 +33,10 @@ class Page(HTMLParser):
 @pytest.mark.parametrize("grammar", ["tree", "rules", "bayes", "linear"])
 def test_the_page_has_every_part_fetches_nothing_and_keeps_names_as_text(synth, grammar):  # noqa: F811
     X, y = mixed_data(0, 420, noise=0)
-    X.add_prefix(NASTY).assign(label=NASTY + y).to_csv("<i>.csv", index=False)
-    summary = json.loads(synth("evolve", "<i>.csv", "--grammar", grammar, "--evaluations", 120, "--json").out)
+    X.add_prefix(NASTY).assign(label=NASTY + y).to_csv("<blink>.csv", index=False)
+    summary = json.loads(synth("evolve", "<blink>.csv", "--grammar", grammar, "--evaluations", 120, "--json").out)
     page, (estimate,) = Page("run/report.html"), summary["estimates"]
-    assert not page.tags & {"script", "link", "img", "i"} and not page.attributes & {"src", "href"}
+    assert not page.tags & {"script", "link", "img", "blink"} and not page.attributes & {"src", "href"}
     parts = ["Confusion matrix", "The model", "pseudo-code", "Progress over time", "Score against size", "did well"]
     for part in [*parts, "Failures by cause", NASTY + "c00", f"{estimate['score']:.3f}", *estimate["classics"]]:
         assert part in page.text
@@ -47,7 +47,7 @@ def test_the_confusion_matrix_is_that_of_the_estimate(synth):  # noqa: F811
     wine[::9].to_csv("train.csv", index=False)
     synth("evolve", "train.csv", "--test", "wine.csv", "--evaluations", 30)
     predicted = synth("predict", "run", "wine.csv").out.split()[1:]
-    cells = re.findall(r'rgba[^>]*>([0-9]*)</td>', Path("run/report.html").read_text(encoding="utf-8"))
+    cells = re.findall(r"rgba[^>]*>([0-9]*)</td>", Path("run/report.html").read_text(encoding="utf-8"))
     classes = sorted(set(wine["cultivar"]))
     expected = pd.crosstab(wine["cultivar"], pd.Series(predicted)).reindex(columns=classes, fill_value=0)
     assert [int(cell or 0) for cell in cells] == expected.to_numpy().ravel().tolist()

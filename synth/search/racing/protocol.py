@@ -86,8 +86,8 @@ class RacingProtocol:
         lists = [family.classics() for family in self.families]
         classics = [own[at] for at in range(max(map(len, lists))) for own in lists if at < len(own)]
         known = {classic.candidate: classic for classic in classics}
-        self.starters = [known.get(starter.candidate, starter) for starter in self.starters]
-        for starter in self.starters:
+        for starter in [known.get(starter.candidate, starter) for starter in self.starters]:
+            starter.is_starter = True
             if self.evaluator.progress > _STARTERS_TIME:
                 break
             self.race.enter([starter])

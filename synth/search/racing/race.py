@@ -24,6 +24,7 @@ class Entrant:
     derivation: Derivation
     family: int
     is_classic: bool = False
+    is_starter: bool = False
     scores: list[float] = attrs.Factory(list)
     """One for each rung climbed."""
     size: float = 0
@@ -31,6 +32,8 @@ class Entrant:
     """The seconds that one fit and test took, on the highest of them."""
     is_out: bool = False
     """It failed, and climbs no further."""
+    is_twin: bool = False
+    """It scored and measured exactly as an earlier one did, so what sets it apart makes no difference on this data."""
 
 
 class Race:
@@ -43,6 +46,7 @@ class Race:
         self.spent: dict[int, float] = {}
         """Seconds, by family."""
         self._dropped: dict[Candidate, Entrant] = {}
+        self._seen: set[tuple[float, ...]] = set()
         self._scores: list[list[float]] = [[] for _ in ladder]
         self._best_by_size: list[dict[int, float]] = [{} for _ in ladder]
         self._shifts = [(0.0, 0)] * len(ladder)
@@ -89,6 +93,12 @@ class Race:
         entrant.scores.append(score)
         entrant.size = sum(outcome.size for outcome in outcomes) / len(outcomes)
         entrant.cost = sum(map(self.evaluator.cost_of, outcomes)) / len(outcomes)
+        if level:  # on the first rung alone, a tie is often chance
+            signs = (entrant.size, *entrant.scores)
+            entrant.is_twin = signs in self._seen and not (entrant.is_classic or entrant.is_starter)
+            self._seen.add(signs)
+        if entrant.is_twin:
+            return
         bisect.insort(self._scores[level], score)
         bests, octave = self._best_by_size[level], _octave(entrant)
         bests[octave] = max(score, bests.get(octave, score))
@@ -96,6 +106,8 @@ class Race:
     def _deserves_more(self, entrant: Entrant) -> bool:
         if not entrant.scores:
             return True
+        if entrant.is_twin:
+            return False
         level, score = len(entrant.scores) - 1, entrant.scores[-1]
         growth = self.ladder[level + 1].row_share / self.ladder[level].row_share
         if growth > 1 and entrant.cost * growth > self.evaluator.fit_seconds:
@@ -103,7 +115,7 @@ class Race:
         scores = self._scores[level]
         is_close = score >= scores[-1] - _LENIENCY * standard_error(scores[-1], self.ladder[level].test_rows)
         quota = min(max(_LEAST_PROMOTED, int(_PROMOTED * len(scores))), len(scores))
-        if is_close and (entrant.is_classic or score >= scores[-quota]):
+        if is_close and (entrant.is_classic or entrant.is_starter or score >= scores[-quota]):
             return True
         # The best for its size climbs too, if it costs little: the front needs it.
         rivals = [best for octave, best in self._best_by_size[level].items() if octave < _octave(entrant)]
@@ -127,7 +139,9 @@ class Race:
         alive = [
             entrant
             for entrant in self.entrants.values()
-            if entrant.scores and (not entrant.is_out or self.ladder[len(entrant.scores) - 1].row_share < 1)
+            if entrant.scores
+            and not entrant.is_twin
+            and (not entrant.is_out or self.ladder[len(entrant.scores) - 1].row_share < 1)
         ]
         return sorted(alive, key=lambda entrant: (-self.estimate(entrant), entrant.size))
 

@@ -188,7 +188,9 @@ class Grower:
         if size is None:
             pairs = pairwise(present)
             middles = [
-                round((low + high) / 2, 11) for low, high in pairs if high - low > self.algorithm.numeric.least_gap * min(1, 100 * max(abs(low), abs(high)))
+                round((low + high) / 2, 11)
+                for low, high in pairs
+                if high - low > self.algorithm.numeric.least_gap * min(1, 100 * max(abs(low), abs(high)))
             ]
             return [Test(column, 2, threshold=middle) for middle in middles]
         branching = self.algorithm.branching.name
