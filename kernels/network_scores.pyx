@@ -30,6 +30,8 @@ cdef class NetworkScore:
     def of_additions(self, int node, const int[::1] parents, const int[::1] candidates):
         gains = np.empty(candidates.shape[0])
         cdef double[::1] out = gains
+        if not candidates.shape[0]:
+            return gains
         with nogil:
             self.gains(node, first_of(parents), parents.shape[0], &candidates[0], candidates.shape[0], &out[0])
         return gains

@@ -18,6 +18,7 @@ _SCALARS: dict[object, tuple[str, tuple[type, ...]]] = {
     str: ("text", (str,)),
     Label: ("a label", (bool, int, float, str)),
 }
+_SEQUENCES: tuple[object, ...] = (list, tuple)
 
 
 def _refusal(wanted: str, found: object) -> SynthError:
@@ -42,8 +43,8 @@ def _sequence(value: Any, kind: Any) -> Any:
 
 _CONVERTER = cattrs.Converter(detailed_validation=False, forbid_extra_keys=True)
 for _kind in _SCALARS:
-    _CONVERTER.register_structure_hook(_kind, _scalar)  # type: ignore[call-overload]
-_CONVERTER.register_structure_hook_func(lambda kind: get_origin(kind) in (list, tuple), _sequence)
+    _CONVERTER.register_structure_hook(_kind, _scalar)
+_CONVERTER.register_structure_hook_func(lambda kind: get_origin(kind) in _SEQUENCES, _sequence)
 
 
 def read_record(value: Any, kind: type[T]) -> T:

@@ -147,7 +147,8 @@ class _Code:
 def _statements(module: str) -> dict[str, tuple[ast.stmt, str]]:
     """A module's top-level statements with their source, by the names that they bind."""
     source = inspect.getsource(sys.modules[module])
-    lines, found = source.splitlines(), {}
+    lines = source.splitlines()
+    found: dict[str, tuple[ast.stmt, str]] = {}
     for statement in ast.parse(source).body:
         names = []
         if isinstance(statement, ast.Import | ast.ImportFrom):

@@ -6,14 +6,18 @@ plain values, which is called with a row and gives each class's probability.
 """
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 Row = Mapping[str, Any]
-Predictor = Callable[[Row], list[float]]
 Terms = list[tuple[tuple[str, ...], list[float]]]  # some columns, and what they add to each class's score
+
+
+class Predictor(Protocol):
+    def __call__(self, row: Row, /) -> list[float]:
+        """Each class's probability."""
 
 
 class Cells(dict[str, Any]):

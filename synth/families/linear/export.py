@@ -17,8 +17,8 @@ def features_of(encoding: Encoding, schema: Schema) -> Iterator[tuple[Column, st
     """Each feature's column, and the category that it indicates."""
     for column in map(schema.columns.__getitem__, encoding.columns.tolist()):
         categories = column.categories or ()
-        indicated = categories if len(categories) > 2 else categories[1:]
-        yield from [(column, category) for category in indicated] or [(column, None)]
+        for category in (categories if len(categories) > 2 else categories[1:]) or [None]:
+            yield column, category
 
 
 def unfold(encoding: Encoding, coefficients: Floats, schema: Schema) -> Logistic:

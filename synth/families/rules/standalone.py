@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from synth.export.standalone import Row, mix
 
@@ -14,7 +14,7 @@ class Condition(NamedTuple):
 
     column: str
     sign: str
-    value: float | str | None = None
+    value: Any = None
     if_missing: float = 0.0
 
     def passing(self, row: Row) -> float:
