@@ -25,10 +25,23 @@ def assert_same_model(learner, X):
     cases.assert_predicts_alike(map(exported["predict"], rows), learner, X)
 
 
+# Every choice that prediction depends on.
+CHOICES = {
+    "tree": "predict=mix predict=halt predict=heaviest train=own_branch leaves=laplace leaves=shrunk leaves=fitted",
+    "rules": "rule_list class_by_class conflicts=laplace conflicts=vote partial_trees one_attribute lookup_table",
+    "bayes": "multinomial complement bernoulli =gaussian rounded_gaussian =log presence tf_idf ranks aode uniform "
+    "=mode own_value skip =relevance",
+    "linear": "standard max_abs tf_idf log=true log=false",
+}
+
+
 @pytest.mark.parametrize(("grammar", "count"), [("tree", 40), ("rules", 30), ("bayes", 50), ("linear", 12)])
 def test_sampled_algorithms_predict_the_same(grammar, count):
-    for learner, X in cases.sampled(grammar, count):
+    models = cases.sampled(grammar, count)
+    for learner, X in models:
         assert_same_model(learner, X)
+    for choice in CHOICES[grammar].split():
+        assert any(choice in learner.algorithm_ for learner, _ in models), choice
 
 
 @pytest.mark.parametrize("sentence", cases.ENSEMBLES)
