@@ -27,7 +27,7 @@ test: build
 # no sanitizer of its own, so the runtime is preloaded, with the C++ library whose exceptions it must intercept.
 # A failed bounds check in a `noexcept` function is only a warning to pytest.
 SANITIZED_TESTS ?= tests/kernels tests/families tests/estimators/test_damaged_models.py \
-	--ignore tests/families/wrappers -k "not plain_lark"
+	tests/extensions/test_measures.py --ignore tests/families/wrappers -k "not plain_lark"
 SANITIZED = env -u SYNTH_DATA PYTHONPATH=build/sanitize/lib \
 	LD_PRELOAD="$$(gcc -print-file-name=libasan.so) $$(gcc -print-file-name=libstdc++.so.6)" \
 	ASAN_OPTIONS=detect_leaks=0 UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1 $(BIN)/python

@@ -2,9 +2,11 @@
 
 import numpy as np
 
+cdef int[1] NO_NODES  # memcpy must not be given NULL, even to copy nothing
+
 
 cdef inline const int* first_of(const int[::1] nodes) noexcept nogil:
-    return &nodes[0] if nodes.shape[0] else NULL
+    return &nodes[0] if nodes.shape[0] else NO_NODES
 
 
 cdef class NetworkScore:
