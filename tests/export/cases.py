@@ -15,7 +15,7 @@ from tests.generated import mixed_data, sampled_sentences
 
 CLASSICS = {
     "tree": ["j48", "cart", "decision_stump", "lmt", "tree(stop=max_leaves(n=3), leaves=fitted(model=naive_bayes))"],
-    "rules": ["jrip", "part", "cn2", "one_r", "decision_table", "zero_r"],
+    "rules": ["jrip", "part", "cn2", "one_r", "decision_table", "zero_r", "rules(induce=covering(model=rule_set))"],
     "bayes": ["naive_bayes", "multinomial_nb", "bayes_net", "tan", "k2", "network(search=aode(n=3), missing=skip)"],
     "linear": ["logistic", "text_logistic", "sparse_logistic"],
 }
