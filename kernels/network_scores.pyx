@@ -2,9 +2,11 @@
 
 import numpy as np
 
+cdef int[1] NO_NODES  # memcpy must not be given NULL, even to copy nothing
+
 
 cdef inline const int* first_of(const int[::1] nodes) noexcept nogil:
-    return &nodes[0] if nodes.shape[0] else NULL
+    return &nodes[0] if nodes.shape[0] else NO_NODES
 
 
 cdef class NetworkScore:
@@ -30,6 +32,8 @@ cdef class NetworkScore:
     def of_additions(self, int node, const int[::1] parents, const int[::1] candidates):
         gains = np.empty(candidates.shape[0])
         cdef double[::1] out = gains
+        if not candidates.shape[0]:
+            return gains
         with nogil:
             self.gains(node, first_of(parents), parents.shape[0], &candidates[0], candidates.shape[0], &out[0])
         return gains
