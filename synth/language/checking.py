@@ -17,7 +17,8 @@ from synth.language.sentences import SentenceError, parse
 from synth.language.witnesses import witnesses
 
 _PUNCTUATION = re.compile(r'"(?:\\.|[^"\\])*"|[][(),]')
-_ARGUMENT = re.compile(rf"\s*(\w+\s*=|{HOLE})")
+_ARGUMENT = re.compile(r"\s*\w+\s*=")
+_LOST_ARGUMENT = re.compile(rf"\s*{HOLE}")
 
 
 class _Verdict(NamedTuple):
@@ -68,9 +69,9 @@ def _examine(grammar: Grammar, slot: type) -> _Verdict:
 def _errors(sentence: str, slot: type[Component]) -> Iterator[SentenceError]:
     """The compiler stops at a sentence's first fault, so each faulty argument is blanked out in turn."""
     while HOLE in sentence:
-        if not (rest := _blanked(sentence, sentence.index(HOLE))):
+        at = sentence.index(HOLE)
+        if not (sentence := _blanked(sentence, at) or _blanked(sentence, at, _LOST_ARGUMENT)):
             return
-        sentence = rest
     try:
         parse(sentence)
     except SentenceError as error:
@@ -87,13 +88,13 @@ def _errors(sentence: str, slot: type[Component]) -> Iterator[SentenceError]:
             return
 
 
-def _blanked(sentence: str, offset: int) -> str:
+def _blanked(sentence: str, offset: int, form: re.Pattern[str] = _ARGUMENT) -> str:
     """With tabs for the innermost argument around the offset, so that offsets hold. Empty if there is none."""
     starts: list[int] = []
     for mark in _PUNCTUATION.finditer(sentence):
         if mark[0] in ",)]" and starts:
             start, end = starts.pop(), mark.end() if mark[0] == "," else mark.start()
-            if start <= offset < end and _ARGUMENT.match(sentence, start):
+            if start <= offset < end and form.match(sentence, start):
                 return sentence[:start] + "\t" * (end - start) + sentence[end:]
         if mark[0] in ",([":
             starts.append(mark.end())
