@@ -11,7 +11,7 @@ from synth.search.strategies.random_search import RandomSearch
 from synth.search.strategies.smbo import ModelBasedSearch
 
 STRATEGIES: dict[str, Callable[[Grammar, Random], Strategy]] = {
-    "auto": GeneticProgramming,
+    "auto": GeneticAlgorithm,
     "ga": GeneticAlgorithm,
     "ggp": GeneticProgramming,
     "random": RandomSearch,
