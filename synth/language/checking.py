@@ -26,7 +26,7 @@ class _Verdict(NamedTuple):
     examples: tuple[Component, ...]
 
 
-def load_checked(source: Source, slot: type[Component], *, strict: bool = False) -> Grammar:
+def load_checked(source: Source, slot: type, *, strict: bool = False) -> Grammar:
     """Raise one error with every problem. An unreachable rule is only a warning, unless `strict`."""
     grammar, findings = read_grammar(source)
     problems = [*findings.problems, *_examine(grammar, slot).problems]
@@ -37,7 +37,7 @@ def load_checked(source: Source, slot: type[Component], *, strict: bool = False)
     return grammar
 
 
-def check(grammar: Grammar, slot: type[Component]) -> tuple[Component, ...]:
+def check(grammar: Grammar, slot: type) -> tuple[Component, ...]:
     """Gives one example of each kind of component that a whole sentence can be."""
     verdict = _examine(grammar, slot)
     refuse(verdict.problems)

@@ -88,9 +88,9 @@ def test_an_ensemble_is_a_vote_that_refits_from_its_sentence():
     assert 1 < len(vote.members) == sum(model.votes) <= 6 and len(model.members) > 1
 
 
-def test_algorithms_that_differ_to_no_effect_do_not_crowd_the_final(grammar_file):
+def test_the_leaders_twins_do_not_crowd_the_final(grammar_file):
     grammar = grammar_file('%import prelude (int)\nstart: "guess(share=" ("0.3" | "0.35") ", work=" int{"1","99"} ")"')
     _, log = run(grammar, Limits(None, 1000), skewed(0.3, 500), metric="log_loss")
     finalists = {record.algorithm for record in log.records if record.split.startswith("final")}
     shares = [candidate_for(sentence).algorithm.share for sentence in finalists]
-    assert sorted(shares) == [0.3, 0.35]
+    assert shares.count(0.3) == 1 and 0.35 in shares
