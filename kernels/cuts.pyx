@@ -27,6 +27,7 @@ from synth.kernels.criteria cimport (
 from synth.kernels.judge cimport Sweep
 from synth.kernels.memory cimport Pool
 from synth.kernels.numerics cimport MERIT_SLACK, NO_WEIGHT, WEIGHT_SLACK
+from synth.kernels.prefetch cimport LARGE_ARRAY, STEPS_AHEAD, prefetch
 from synth.kernels.runs cimport Candidate, Run, code_at, cut_follows, walk
 from synth.kernels.table cimport Column, Table, first_above
 
@@ -196,7 +197,14 @@ cdef class CutFinder:
         self.tally.terms[0], self.tally.terms[1] = 0, totals.term
         self.n_valid = 0
 
+        cdef int n_fetched = run.count - STEPS_AHEAD if view.n_values > LARGE_ARRAY else 0
         for i in range(run.count):
+            if i < n_fetched:
+                row = run.first[(i + STEPS_AHEAD) * run.step].row
+                prefetch(labels + row)
+                prefetch(weights + row)
+                if values != NULL:
+                    prefetch(values + run.first[(i + STEPS_AHEAD) * run.step].code)
             row = run.first[i * run.step].row
             label = labels[row]
             near[label] += weights[row]

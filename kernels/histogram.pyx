@@ -7,6 +7,7 @@ from libc.string cimport memmove, memset
 from synth.kernels.cell_index cimport Cell, CellIndex
 from synth.kernels.coverage cimport MAJORITY, Coverage, Mass
 from synth.kernels.memory cimport Pool
+from synth.kernels.prefetch cimport LARGE_ARRAY, STEPS_AHEAD, prefetch
 from synth.kernels.row_sets cimport Word, add_row, clear_set, copy_set, list_rows, overlap, size_of, subtract
 from synth.kernels.table cimport MISSING
 
@@ -74,7 +75,15 @@ cdef class Histogram:
         cdef int i, row, size = list_rows(rows, self.coverage.words, self.coverage.listed)
         cdef int64_t at, start, end, work = 0
         cdef Mass mass
+        cdef int n_fetched = size - STEPS_AHEAD if self.index.n_cells > LARGE_ARRAY else 0
         for i in range(size):
+            if i < n_fetched:  # each of these needs what the one before fetched a few rows ago
+                prefetch(self.index.starts + self.coverage.listed[i + STEPS_AHEAD])
+                prefetch(self.coverage.masses + self.coverage.listed[i + STEPS_AHEAD])
+                prefetch(lists + self.index.starts[self.coverage.listed[i + STEPS_AHEAD // 2]])
+                row = self.coverage.listed[i + 3]
+                for at in range(self.index.starts[row], self.index.starts[row + 1]):
+                    prefetch(sums + lists[at])
             row = self.coverage.listed[i]
             mass, start, end = sign * self.coverage.masses[row], self.index.starts[row], self.index.starts[row + 1]
             for at in range(start, end):
@@ -107,7 +116,11 @@ cdef class Histogram:
         for j in range(gap):
             common[j] = self.totals[j]
         # The commonest value's items go in a gap, once subtraction has found them.
+        cdef int n_fetched = self.n_touched - self.position - STEPS_AHEAD if self.index.n_cells > LARGE_ARRAY else 0
         while cell.column == column:
+            if count < n_fetched:
+                prefetch(cells + touched[count + STEPS_AHEAD])
+                prefetch(sums + touched[count + STEPS_AHEAD])
             item = Item(cell.code, numbers[cell.label], sums[touched[count]])
             common[item.label] -= item.mass
             items[count + gap * (cell.code > code)] = item

@@ -5,6 +5,22 @@ from libc.stdlib cimport free, malloc, realloc
 from libc.string cimport memset
 
 
+cdef extern from *:
+    """
+    #if defined(__linux__)
+    #include <sys/mman.h>
+    #endif
+    static void synth_advise(void* memory, size_t size) {
+    #if defined(MADV_HUGEPAGE)
+        size_t lead = -(size_t)memory % 4096;
+        if (size >= (size_t)4 << 20) madvise((char*)memory + lead, size - lead, MADV_HUGEPAGE);
+    #endif
+    }
+    """
+    # Ask for large pages for a large block, as NumPy does. Kernels read at random, and would wait on page tables.
+    void advise "synth_advise"(void* memory, size_t size) noexcept nogil
+
+
 cdef int out_of_memory() except -1 with gil:
     raise MemoryError
 
@@ -24,6 +40,7 @@ cdef class Pool:
         cdef Block* block = <Block*>malloc(sizeof(Block) + count * size)
         if block == NULL:
             out_of_memory()
+        advise(block, count * size)
         block.previous, block.next = &self.ring, self.ring.next
         block.previous.next = block.next.previous = block
         return block + 1
