@@ -6,6 +6,7 @@ import typer
 from synth.cli.options import AsJson, Force, Jobs, Seed, Target, Weights, seconds, sentence_from
 from synth.cli.own_components import ComponentFiles
 from synth.cli.reading import Encoding, Groups, Ignore, Missing, Nominal, Reading
+from synth.cli.signals import unwind_on_signal
 from synth.errors import SynthError
 
 _DEFAULT_SECONDS = 30
@@ -72,7 +73,7 @@ def evolve(
     """Design an algorithm for the data, and save it with its model."""
     from synth.cli import run_folder
     from synth.cli.history import History, Leg
-    from synth.cli.plan import Plan, fingerprint
+    from synth.cli.plan import Plan, digests_of, fingerprint, unchanged
     from synth.cli.running import Run
     from synth.language.loading import users_files
 
@@ -106,11 +107,15 @@ def evolve(
         estimate=estimate,
         seed=seed,
     )
-    run = Run(plan, jobs)
     own = [grammar, *map(str, found[1:])] if (found := users_files(grammar)) else []  # its own file comes first
-    files = [*plan.data, *plan.components, *filter(None, [plan.test]), *own]
-    with run_folder.claimed(out, force=force) as folder:
-        history = History(plan, tuple(fingerprint(file, folder) for file in files), leg)
-        with run_folder.begun(folder, history), run.journalled(folder, history) as search:
+    digests = digests_of([*plan.data, *plan.components, *filter(None, [plan.test]), *own])
+    with unchanged(digests):
+        run = Run(plan, jobs)
+    with unwind_on_signal(), run_folder.claimed(out, force=force) as folder:
+        history = History(plan, tuple(fingerprint(*file, folder) for file in digests.items()), leg)
+        with (
+            run_folder.begun(folder, history.header(), run.has_found_nothing),
+            run.journalled(folder, history) as search,
+        ):
             ending = run.save(search(), folder, history)
     run.conclude(ending, folder, as_json=as_json)

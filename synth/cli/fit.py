@@ -4,9 +4,10 @@ from typing import Annotated
 import typer
 
 from synth.cli import terminal
-from synth.cli.options import Seed, Target, Weights, refuse_overwriting, sentence_from
+from synth.cli.options import Seed, Target, Weights, check_out, sentence_from
 from synth.cli.own_components import ComponentFiles
 from synth.cli.reading import Encoding, Ignore, Missing, Nominal, Reading
+from synth.cli.signals import unwind_on_signal
 
 
 def fit(
@@ -26,19 +27,21 @@ def fit(
 ) -> None:
     """Fit one algorithm, save the model and print it."""
     from synth import Learner, save_model
-    from synth.cli.sources import read_training
+    from synth.cli.sources import read_training, warn_of_suspects
     from synth.contract import Algorithm
     from synth.language.compiling import compile_sentence
     from synth.language.plugins import load_components
 
     load_components(components or ())
     algorithm = sentence_from(algorithm)
-    refuse_overwriting(out, data)
+    check_out(out, data, *(components or ()))
     compile_sentence(algorithm, Algorithm)  # a slip here should not wait for a large file
     reading = Reading(
         target=target, weights=weights, ignore=ignore, nominal=nominal, missing=missing, encoding=encoding
     )
-    features, labels, row_weights, _ = read_training(data, reading)
-    learner = Learner(algorithm, random_state=seed).fit(features, labels, row_weights)
-    save_model(learner, out)
+    source = read_training(data, reading)
+    warn_of_suspects(data, source)
+    learner = Learner(algorithm, random_state=seed).fit(source.features, source.labels, source.weights)
+    with unwind_on_signal():
+        save_model(learner, out)
     terminal.write(f"{learner.describe()}\n")

@@ -1,12 +1,13 @@
 """Arguments that several commands share."""
 
 import re
+import warnings
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from synth.errors import SynthError
+from synth.errors import SynthError, SynthWarning
 
 Target = Annotated[str | None, typer.Option(metavar="COL", help="The column to predict. [default: the last]")]
 Weights = Annotated[
@@ -31,16 +32,34 @@ def seconds(option: str, duration: str | None) -> float | None:
 
 
 def model_path(path: Path) -> Path:
-    if not path.is_dir():
-        return path
-    if not (path / "model.json").exists() and (several := sorted(path.glob("models/*.json"))):
-        raise SynthError(f"{path} has a model for each data set. Name one: {', '.join(map(str, several))}")
-    return path / "model.json"
+    from synth.cli import run_folder
+
+    model = path / "model.json" if path.is_dir() else path
+    if path.is_dir() and not model.exists():
+        if several := sorted(path.glob("models/*.json")):
+            raise SynthError(f"{path} has a model for each data set. Name one: {', '.join(map(str, several))}")
+        if run_folder.has_journal(path):
+            raise SynthError(f"{path} has no model yet. If its run has stopped, use: {run_folder.resume_command(path)}")
+    if model.exists() and run_folder.is_being_replaced(model):
+        message = f"{model} is still the earlier run's model: the run that --force began has not saved its own."
+        warnings.warn(message, SynthWarning, stacklevel=1)
+    return model
 
 
-def refuse_overwriting(out: Path | None, *inputs: Path) -> None:
-    if out and out.exists() and any(path.exists() and out.samefile(path) for path in inputs):
+def check_out(out: Path | None, *inputs: Path) -> None:
+    """Before the work, refuse a file that cannot be written, or that must not be."""
+    from synth.cli import run_folder
+
+    if out is None:
+        return
+    if out.is_dir():
+        raise SynthError(f"--out takes a file, and {out} is a folder.")
+    if not out.parent.is_dir():
+        raise SynthError(f"Cannot write {out}: there is no folder {out.parent}.")
+    if out.exists() and any(path.exists() and out.samefile(path) for path in inputs):
         raise SynthError(f"--out would overwrite {out}, which this command reads.")
+    if folder := run_folder.owner_of(out):
+        raise SynthError(f"{out} belongs to the run in {folder}. Choose another --out.")
 
 
 def sentence_from(given: str) -> str:

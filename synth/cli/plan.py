@@ -2,6 +2,8 @@
 
 import hashlib
 import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import attrs
@@ -39,34 +41,54 @@ class Input:
     sha256: str
 
 
-def fingerprint(path: str | Path, folder: Path) -> Input:
+def digests_of(paths: Iterable[str]) -> dict[str, str]:
     """A pipe can be read only once, so it gets no digest, and its run cannot go on."""
+    return {path: _digest(Path(path)) for path in paths}
+
+
+@contextmanager
+def unchanged(digests: dict[str, str]) -> Iterator[None]:
+    """The files are read inside. What was read is what the digests stand for only if they still hold afterwards."""
+    yield
+    for path, digest in digests_of(digests).items():
+        if digest != digests[path]:
+            raise SynthError(f"{path} changed while it was being read. Try again once it has been saved.")
+
+
+def fingerprint(path: str, digest: str, folder: Path) -> Input:
     absolute = Path(path).absolute()
     from_folder = os.path.relpath(absolute, folder.resolve()) if absolute.drive == folder.resolve().drive else ""
-    return Input(str(path), str(absolute), from_folder, _digest(absolute) if absolute.is_file() else "")
+    return Input(path, str(absolute), from_folder, digest)
 
 
-def relocated(plan: Plan, inputs: tuple[Input, ...], folder: Path) -> Plan:
-    """The plan with the paths where its files are now. It is refused if one has changed."""
+def relocated(plan: Plan, inputs: tuple[Input, ...], folder: Path) -> tuple[Plan, dict[str, str]]:
+    """The plan with the paths where its files are now, and their digests. It is refused if one has changed."""
     places = {each.given: str(_find(each, folder)) for each in inputs}
-    return attrs.evolve(
+    moved = attrs.evolve(
         plan,
         data=tuple(places[path] for path in plan.data),
         test=plan.test and places[plan.test],
         components=tuple(places[path] for path in plan.components),
         grammar=places.get(plan.grammar, plan.grammar),
     )
+    return moved, {places[each.given]: each.sha256 for each in inputs}
 
 
 def _find(file: Input, folder: Path) -> Path:
-    for path in (Path(os.path.normpath(folder.resolve() / file.from_folder)), Path(file.absolute)):
-        if file.sha256 and path.is_file():
-            if _digest(path) != file.sha256:
-                raise SynthError(f"{path} has changed since the run began. Restore it, or start a new run.")
+    if not file.sha256:
+        raise SynthError(f"The run read {file.given} from a pipe, so it cannot go on. Start a new run from a file.")
+    places = Path(os.path.normpath(folder.resolve() / file.from_folder)), Path(file.absolute)
+    present = [path for path in dict.fromkeys(places) if path.is_file()]
+    for path in present:
+        if _digest(path) == file.sha256:
             return path
+    if present:
+        raise SynthError(f"{present[0]} has changed since the run began. Restore it, or start a new run.")
     raise SynthError(f"The run needs the file {file.absolute}, which is no longer there.")
 
 
 def _digest(path: Path) -> str:
+    if not path.is_file():
+        return ""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

@@ -4,9 +4,10 @@ from typing import Annotated
 import typer
 
 from synth.cli import csv_output, terminal
-from synth.cli.options import ModelFile, model_path, refuse_overwriting
+from synth.cli.options import ModelFile, check_out, model_path
 from synth.cli.own_components import ComponentFiles
 from synth.cli.reading import Encoding, Missing, Reading
+from synth.cli.signals import unwind_on_signal
 
 
 def predict(
@@ -26,8 +27,9 @@ def predict(
     from synth.language.plugins import load_components
 
     load_components(components or ())
-    refuse_overwriting(out, data, model_path(model))
-    learner = load_model(model_path(model))
+    model = model_path(model)
+    check_out(out, data, model, *(components or ()))
+    learner = load_model(model)
     features = read_to_predict(data, learner._schema, Reading(missing=missing, encoding=encoding))
 
     labels = learner.classes_.tolist()
@@ -41,6 +43,7 @@ def predict(
         columns.append(csv_output.inert(learner._explanations(features), "explanation"))
     text = csv_output.as_csv([header, *zip(*columns, strict=True)])
     if out:
-        write_text(out, text)
+        with unwind_on_signal():
+            write_text(out, text)
     else:
         terminal.write(text)

@@ -41,6 +41,7 @@ def show_progress(search: Search, limits: Limits, metric: str) -> Iterator[None]
             return Text(f"{_status(search, limits, metric)}\n{best}", no_wrap=True, overflow="ellipsis")
 
         with Live(console=console, get_renderable=render, transient=True, redirect_stdout=False):
+            console.show_cursor()  # or a killed run would leave the terminal without one
             yield
         return
 

@@ -1,4 +1,3 @@
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -31,28 +30,30 @@ def resume(
 
     from synth.cli import run_folder
     from synth.cli.history import read_history
-    from synth.cli.plan import relocated
+    from synth.cli.plan import relocated, unchanged
     from synth.cli.running import Run
     from synth.language.plugins import load_components
 
     more_seconds = seconds("--time", time)
-    if not (folder / run_folder.JOURNAL).is_file():
+    if not run_folder.has_journal(folder):
         raise SynthError(f"{folder} holds no run to go on with: it has no {run_folder.JOURNAL}. Use synth evolve.")
     with run_folder.locked(folder):
         history = read_history(folder / run_folder.JOURNAL)
-        plan = relocated(history.plan, history.inputs, folder)
-        if history.ending and not more_seconds and evaluations in (None, history.leg.evaluations):
+        plan, digests = relocated(history.plan, history.inputs, folder)
+        has_model = run_folder.has_own_model(folder)
+        if history.ending and has_model and not more_seconds and evaluations in (None, history.leg.evaluations):
             terminal.write(history.ending["json" if as_json else "text"] + "\n")
-            print("The run has ended. To extend it, give --time, or a larger total of --evaluations.", file=sys.stderr)
+            terminal.tell("The run has ended. To extend it, give --time, or a larger total of --evaluations.")
             return
         history.begin(history.next_leg(more_seconds, evaluations))
         load_components(components or ())
-        run = Run(plan, jobs)
+        with unchanged(digests):
+            run = Run(plan, jobs)
         with run.journalled(folder, history) as search:
             run.note({"leg": cattrs.unstructure(history.leg)})
             try:
                 found = search()
-                if run_folder.results(folder) and not _has_caught_up(run.search.log, history):
+                if has_model and not _has_caught_up(run.search.log, history):
                     raise SynthError("The run stopped before it was back where it had been, so the saved model stays.")
             except SynthError:
                 if not run.search.log.interrupted:

@@ -1,24 +1,60 @@
 """The folder that `synth evolve` fills, and `synth resume` goes on in."""
 
 import json
-from collections.abc import Iterator, Sequence
+import shlex
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from synth.cli.history import History
-from synth.data.files.writing import write_text
+from synth.data.files.writing import drafts_in, write_text
 from synth.errors import SynthError
 from synth.estimators.learner import Learner
 from synth.estimators.storage import save_model
 from synth.report.summary import Saved
+from synth.search.journal import Line
 
 JOURNAL, REPORT = "journal.jsonl", "report.html"
 
-_LOCK, _REPLACED = ".lock", ".replaced.jsonl"
-_RESULTS = ("algorithm.txt", "model.json", "models/[0-9]*-*.json", "front/size-[0-9]*.json")
+_LOCK = ".lock"
+_REPLACED = ".replaced-[0-9]*.jsonl"
+"""The journals of the runs that `--force` is replacing. While there is one, the results are not yet the new run's."""
+_MODELS = ("model.json", "models/[0-9]*-*.json")
+_RESULTS = ("algorithm.txt", *_MODELS, "front/size-[0-9]*.json")
+_FILES = (JOURNAL, REPORT, *_RESULTS)
+
+
+def resume_command(folder: Path) -> str:
+    return f"synth resume {shlex.quote(str(folder))}"
+
+
+def has_journal(folder: Path) -> bool:
+    return (folder / JOURNAL).is_file() or bool(_replaced(folder))
+
+
+def has_own_model(folder: Path) -> bool:
+    return bool(_matching(folder, _MODELS)) and not _replaced(folder)
+
+
+def owner_of(path: Path) -> Path | None:
+    """The run folder that keeps, or will keep, one of its own files at this path."""
+    path = path.resolve()
+    for pattern in (*_FILES, _REPLACED, _LOCK):
+        if path.match(pattern) and has_journal(folder := path.parents[pattern.count("/")]):
+            return folder
+    return None
+
+
+def is_being_replaced(model: Path) -> bool:
+    folder = owner_of(model)
+    return folder is not None and bool(_replaced(folder))
+
+
+def _replaced(folder: Path) -> list[Path]:
+    """The earliest first."""
+    return sorted(folder.glob(_REPLACED))
 
 
 @contextmanager
@@ -32,17 +68,27 @@ def locked(folder: Path) -> Iterator[None]:
     except OSError as error:
         raise SynthError(f"Cannot write in the folder {folder}: {error.strerror}.") from None
     try:
+        _tidy(folder)
         yield
     finally:
         lock.release()
 
 
+def _tidy(folder: Path) -> None:
+    """After a process that was killed while it wrote a file, or between two journals."""
+    for pattern in _FILES:
+        for draft in drafts_in(folder, pattern):
+            draft.unlink()
+    if (replaced := _replaced(folder)) and not (folder / JOURNAL).exists():
+        replaced[-1].replace(folder / JOURNAL)
+
+
 def refuse_occupied(folder: Path) -> None:
-    if (folder / JOURNAL).exists() or (folder / REPORT).exists() or results(folder):
-        raise SynthError(
-            f"{folder} already holds a run. Go on with `synth resume {folder}`, choose another --out, "
-            "or replace it with --force."
-        )
+    advice = "choose another --out, or replace it with --force."
+    if has_journal(folder):
+        raise SynthError(f"{folder} already holds a run. Go on with `{resume_command(folder)}`, {advice}")
+    if taken := _matching(folder, _FILES):
+        raise SynthError(f"The run would overwrite {taken[0]}. Move that, {advice}")
 
 
 @contextmanager
@@ -70,25 +116,23 @@ def claimed(folder: Path | None, *, force: bool) -> Iterator[Path]:
 
 
 @contextmanager
-def begun(folder: Path, history: History) -> Iterator[None]:
-    """Start the journal. If the search inside finds nothing, the folder is left as it was."""
-    journal, replaced = folder / JOURNAL, folder / _REPLACED
-    replaced.unlink(missing_ok=True)
+def begun(folder: Path, header: Line, has_found_nothing: Callable[[], bool]) -> Iterator[None]:
+    """Start the journal. If the search inside finds nothing, the folder goes back to the earlier run."""
+    journal = folder / JOURNAL
     if journal.exists():
-        journal.replace(replaced)
+        journal.replace(folder / f".replaced-{len(_replaced(folder)) + 1:04}.jsonl")
     try:
-        write_text(journal, json.dumps(history.header()) + "\n")
+        write_text(journal, json.dumps(header) + "\n")
         yield
     except SynthError:
-        journal.unlink(missing_ok=True)
-        if replaced.exists():
-            replaced.replace(journal)
+        if has_found_nothing():
+            journal.unlink(missing_ok=True)
+            _tidy(folder)
         raise
-    replaced.unlink(missing_ok=True)
 
 
-def results(folder: Path) -> list[Path]:
-    return [path for pattern in _RESULTS for path in folder.glob(pattern)]
+def _matching(folder: Path, patterns: Sequence[str]) -> list[Path]:
+    return [path for pattern in patterns for path in folder.glob(pattern)]
 
 
 def save(folder: Path, learners: Sequence[Learner], front: Sequence[Learner], sources: Sequence[Path]) -> Saved:
@@ -98,11 +142,11 @@ def save(folder: Path, learners: Sequence[Learner], front: Sequence[Learner], so
         stems = [Path(source.name.removesuffix(".gz")).stem for source in sources]
         paths = [folder / "models" / f"{number}-{stem}.json" for number, stem in enumerate(stems, 1)]
     points = [folder / "front" / f"size-{learner.size_}.json" for learner in front]
-    stale = set(results(folder)) - {*paths, *points, folder / "algorithm.txt"}
+    stale = set(_matching(folder, (*_RESULTS, REPORT))) - {*paths, *points, folder / "algorithm.txt"}
     for learner, path in zip([*learners, *front], [*paths, *points], strict=True):
         path.parent.mkdir(exist_ok=True)
         save_model(learner, path)
     write_text(folder / "algorithm.txt", learners[0].algorithm_ + "\n")
-    for path in stale:
+    for path in [*stale, *reversed(_replaced(folder))]:
         path.unlink()
     return Saved(folder, paths, points)

@@ -1,19 +1,17 @@
 """One leg of a run, from its plan to its saved results. `evolve` and `resume` share it."""
 
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-import typer
 from joblib import effective_n_jobs
 
 from synth.cli import run_folder, sources, terminal
 from synth.cli.history import History
 from synth.cli.plan import Plan
 from synth.cli.progress import show_progress
-from synth.cli.signals import stop_on_signal, wait_for
+from synth.cli.signals import Stopped, stop_on_signal, wait_for
 from synth.data.dataset import Dataset, encode, encode_like
 from synth.data.files.writing import write_text
 from synth.errors import SynthError
@@ -56,7 +54,11 @@ class Run:
             start_from=plan.start_from,
         )
         self.search.get_ready()
-        self._tables = [sources.read_training(Path(path), plan.reading) for path in plan.data]
+        self._tables: list[sources.Source] = []
+        self._cautions: list[str] = []
+        for path in map(Path, plan.data):
+            self._tables.append(sources.read_training(path, plan.reading))
+            self._cautions += sources.warn_of_suspects(path, self._tables[-1])
         self._test = [sources.read_test(Path(plan.test), self._tables[0], plan.reading)] if plan.test else []
 
     @contextmanager
@@ -65,11 +67,18 @@ class Run:
         try:
             with closing(Journal(folder / run_folder.JOURNAL)) as self._journal:
                 self.search.log = Log(history.leg.start, self._journal)
-                with stop_on_signal(self.search.log) as self._signals:
+                with stop_on_signal(self.search.log.interrupt) as self._signals:
                     yield lambda: self._watch(history.leg.limits(self.plan.candidate_seconds))
+        except SynthError as error:
+            if self.search.log.interrupted:
+                raise Stopped(str(error), self._signals[0]) from None
+            raise
         except OSError as error:
             cause = f"Cannot write in the folder {folder}: {error.strerror}." if error.strerror else error
-            raise OSError(f"{cause} Once that is mended, go on with: synth resume {folder}") from None
+            raise OSError(f"{cause} Once that is mended, go on with: {run_folder.resume_command(folder)}") from None
+
+    def has_found_nothing(self) -> bool:
+        return not self.search.log.leaders
 
     def note(self, line: Line) -> None:
         self._journal.append(line, sync=True)
@@ -97,7 +106,8 @@ class Run:
         try:
             saved = run_folder.save(folder, learners, front, paths)
             summary = Summary(paths, learners, result, estimates, saved, log, log.seconds, self.plan.metric)
-            write_text(folder / run_folder.REPORT, render_page(summary, [*history.progress, *log.progress]))
+            page = render_page(summary, [*history.progress, *log.progress], self._cautions)
+            write_text(folder / run_folder.REPORT, page)
         except SynthError as error:
             raise OSError(str(error)) from None  # which keeps the journal
         ending = {"text": summary.as_text(), "json": summary.as_json()}
@@ -108,5 +118,4 @@ class Run:
     def conclude(self, ending: dict[str, str], folder: Path, *, as_json: bool) -> None:
         terminal.write(ending["json" if as_json else "text"] + "\n")
         if self.search.log.interrupted:
-            print(f"To go on: synth resume {folder}", file=sys.stderr)
-            raise typer.Exit(128 + self._signals[0])
+            raise Stopped(f"To go on: {run_folder.resume_command(folder)}", self._signals[0])

@@ -1,6 +1,5 @@
 """The data that a command names, with its columns of weights and groups set apart."""
 
-import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,9 +8,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from synth.cli import terminal
 from synth.cli.reading import Reading
 from synth.cli.understanding import describe, suspicions
-from synth.data.files.opening import naming, warn
+from synth.data.files.opening import about, naming, warn
 from synth.data.files.tables import Labelled, read_columns, read_labelled, read_like
 from synth.data.frames import infer_columns, places_among, spelling_of
 from synth.data.schema import Kind, Schema
@@ -37,10 +37,16 @@ def read_training(path: Path, reading: Reading) -> Source:
         roles={option: (name, "nominal" if option == "--groups" else None) for option, name in _roles(reading).items()},
     )
     source = _set_apart(path, table, table.roles)
-    print(describe(path, table, source.features), file=sys.stderr)
-    for suspicion in suspicions(source.features, source.labels):
-        warn(path, suspicion)
+    terminal.tell(describe(path, table, source.features))
     return source
+
+
+def warn_of_suspects(path: Path, source: Source) -> list[str]:
+    """Gives the warnings too."""
+    found = list(suspicions(source.features, source.labels))
+    for suspicion in found:
+        warn(path, suspicion)
+    return [about(path.name, suspicion) for suspicion in found]
 
 
 def read_test(path: Path, training: Source, reading: Reading) -> Source:

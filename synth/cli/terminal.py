@@ -2,6 +2,7 @@
 
 import re
 import sys
+from contextlib import suppress
 
 # Control characters but for tab and line feed, and those that reorder the text around them.
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -9,6 +10,12 @@ _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 
 def visible(text: str) -> str:
     return _CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def tell(message: str) -> None:
+    """To stderr, if anything still reads it. Ctrl-C also ends the `tee` that a run is piped to."""
+    with suppress(OSError):
+        print(visible(message), file=sys.stderr)
 
 
 def write(text: str) -> None:

@@ -31,7 +31,8 @@ _STYLE = (
     ".synth-model i{display:inline-block;width:10px;height:10px;margin-right:5px;border-radius:2px}"
     ".synth-model .shares{width:60px;margin:0 6px}"
     ".synth-model .leaf{padding-left:1.05em}"
-    ".synth-model .cards{display:flex;flex-wrap:wrap;gap:0 2em;align-items:flex-start}"
+    ".synth-model .cards{display:flex;flex-wrap:wrap;gap:.5em 2em;align-items:flex-start}"
+    ".synth-model .cards>div{flex:0 1 28em}"
     "</style>"
 )
 

@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import attrs
 
-from synth.data.schema import Schema
+from synth.data.schema import Column, Schema
 from synth.export import html
 from synth.export.standalone import Row, Terms
 from synth.families import wording
 
 _MOST_CITED = 3
 _LEAST_CITED = 0.005  # which would be written as 0
-_OPEN_CARDS = 12
+_OPEN_CARDS = 6
 
 
 @attrs.frozen
@@ -22,6 +22,11 @@ class EvidenceExplainer:
     weigh: Callable[[Row], tuple[list[float], Terms]]
     """Gives each class's score, and the terms that are evidence."""
     schema: Schema
+    _columns: dict[str, Column] = attrs.field(init=False)
+
+    @_columns.default
+    def _by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.schema.columns}
 
     def __call__(self, row: Row, label: int) -> str:
         scores, terms = self.weigh(row)
@@ -32,20 +37,20 @@ class EvidenceExplainer:
         for columns, added in terms:
             odds[columns] = odds.get(columns, 0) + added[label] - added[rival]
         strong = sorted((key for key in odds if key and odds[key] >= _LEAST_CITED), key=lambda key: -odds[key])
-        cited = "; ".join(f"{_values(row, columns)} (+{odds[columns]:.2f})" for columns in strong[:_MOST_CITED])
+        cited = "; ".join(f"{self._values(row, names)} (+{odds[names]:.2f})" for names in strong[:_MOST_CITED])
         return f"Against {wording.name(self.schema.classes[rival])}: {cited or 'the prior alone'}"
 
+    def _values(self, row: Row, names: Sequence[str]) -> str:
+        """The last column, given the others."""
+        *given, own = (_value(self._columns[name], row[name]) for name in names)
+        return f"{own} given {', '.join(given)}" if given else own
 
-def _values(row: Row, columns: Sequence[str]) -> str:
-    """The last column, given the others."""
-    *given, own = (_value(column, row[column]) for column in columns)
-    return f"{own} given {', '.join(given)}" if given else own
 
-
-def _value(column: str, value: float | str | None) -> str:
+def _value(column: Column, value: float | str | None) -> str:
+    name = wording.name(column.name)
     if value is None:
-        return f"{wording.name(column)} is missing"
-    return f"{wording.name(column)} = {wording.name(value) if isinstance(value, str) else wording.exact(value)}"
+        return f"{name} is missing"
+    return f"{name} = {wording.name(value) if isinstance(value, str) else wording.value(column, value)}"
 
 
 class Bar(NamedTuple):

@@ -2,6 +2,10 @@
 
 import json
 import math
+from datetime import datetime, timedelta
+from fractions import Fraction
+
+from synth.data.schema import Column
 
 
 def name(text: object) -> str:
@@ -19,6 +23,23 @@ def dot_text(text: str) -> str:
 def exact(number: float) -> str:
     """A threshold, with every digit that it needs to divide the rows as the model does."""
     return repr(number + 0.0).removesuffix(".0")
+
+
+def value(column: Column, number: float, operator: str = "<=") -> str:
+    """A numeric column's value, or the threshold that follows `operator`. A date is in UTC, as short as it can be.
+
+    Dates are whole microseconds, so a threshold between two is moved to the one that divides them alike.
+    """
+    if not column.date:
+        return exact(number)
+    try:
+        nearest = round(Fraction(number) * 1000)
+        shift = nearest / 1000 < number if operator in ("<", ">=") else -(nearest / 1000 > number)
+        moment = datetime(1970, 1, 1) + timedelta(microseconds=nearest + shift)
+    except OverflowError:  # outside the years 1 to 9999
+        return exact(number)
+    text = moment.isoformat(" ")
+    return text.rstrip("0") if moment.microsecond else text.removesuffix(":00").removesuffix(" 00:00")
 
 
 def weight(number: float) -> str:

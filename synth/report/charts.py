@@ -4,6 +4,7 @@ Importing and running a plotting library would take longer than many a search.
 """
 
 import math
+from bisect import bisect_right
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -31,7 +32,8 @@ def over_time(progress: Sequence[tuple[float, float]], seconds: float) -> Chart:
 
 def against_size(sizes: Sequence[float], scores: Sequence[float]) -> Chart:
     """Sizes span decades, and may be 0."""
-    marks = [0, *(10**power for power in range(math.ceil(math.log10(max(*sizes, 10))) + 1))]
+    marks = [0, *(10**power for power in range(math.floor(math.log10(max(*sizes, 1))) + 2))]
+    marks = marks[bisect_right(marks, min(sizes)) - 1 :]
     return _chart(np.log1p(sizes), np.array(scores), np.log1p(marks).tolist(), [f"{mark:,}" for mark in marks])
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from synth.search.log import Record
 
-_CHOICE = re.compile(r"(?:^|(\w+)=)([a-z_]\w*)(?=[(,)\]]|$)")
+_CHOICE = re.compile(r"(?:^|(\w+)=)(?!(?:true|false)\b)([a-z_]\w*)(?=[(,)\]]|$)")
 _MOST_ALGORITHMS = 2000
 _LEAST_TRIES = 5
 _PRIOR_TRIES = 10  # at an even share, so that a component that was lucky a few times does not lead

@@ -1,4 +1,5 @@
 import shutil
+import signal
 import sys
 from pathlib import Path
 from types import SimpleNamespace
@@ -22,4 +23,6 @@ def synth(tmp_path, monkeypatch, capsys):
         assert stopped.value.code == code, printed.err
         return SimpleNamespace(out=printed.out, err=printed.err)
 
-    return run
+    handler = signal.getsignal(signal.SIGINT)
+    yield run
+    signal.signal(signal.SIGINT, handler)

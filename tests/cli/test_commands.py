@@ -142,5 +142,5 @@ def test_a_mistake_exits_with_2_and_one_message(synth, command, message):
 
 
 def test_help_imports_nothing_heavy():
-    code = "import sys, synth.cli; print({'numpy', 'pandas', 'sklearn', 'lark'} & set(sys.modules))"
+    code = "import sys, synth.cli.app; print({'numpy', 'pandas', 'sklearn', 'lark'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -4,10 +4,12 @@ import re
 from html.parser import HTMLParser
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from synth.report import charts
+from synth.report.confusion import lay_out
 from synth.report.merits import merits
 from synth.search.log import Record
 from tests.cli.conftest import synth  # noqa: F401
@@ -51,6 +53,23 @@ def test_the_confusion_matrix_is_that_of_the_estimate(synth):  # noqa: F811
     classes = sorted(set(wine["cultivar"]))
     expected = pd.crosstab(wine["cultivar"], pd.Series(predicted)).reindex(columns=classes, fill_value=0)
     assert [int(cell or 0) for cell in cells] == expected.to_numpy().ravel().tolist()
+
+
+def test_a_matrix_of_many_classes_is_numbered_and_still_counts_every_row():
+    names = [f"class {number}" for number in range(40)]
+    counts = np.diag(np.arange(40.0))
+    counts[39, 0], counts[1, 2] = 7, 3
+    shown = lay_out(pd.DataFrame(counts, names, names))
+    assert shown.is_numbered and shown.heads == [*map(str, range(1, 31)), "other"]
+    assert shown.lines[-1] == ("class 39", [0] * 29 + [39, 7], 46)
+    assert shown.mistakes == [("class 39", "class 0", 7), ("class 1", "class 2", 3)]
+
+
+def test_the_page_warns_of_a_column_that_gives_the_label_away(synth):  # noqa: F811
+    wine = pd.read_csv("wine.csv")
+    wine.assign(copy=wine["cultivar"]).to_csv("leaky.csv", index=False)
+    synth("evolve", "leaky.csv", "--target", "cultivar", "--evaluations", 5)
+    assert "Warning: leaky.csv: column 'copy'" in Page("run/report.html").text
 
 
 def test_a_run_without_an_estimate_says_so(synth):  # noqa: F811

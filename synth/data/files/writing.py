@@ -1,6 +1,7 @@
 """Write a file whole or not at all."""
 
 import os
+import shutil
 from contextlib import suppress
 from pathlib import Path
 
@@ -21,10 +22,21 @@ def write_text(path: Path, text: str) -> None:
         raise SynthError(f"Cannot write {path}: {error.strerror}.") from None
 
 
+def drafts_in(folder: Path, pattern: str) -> list[Path]:
+    """What a killed process left of the files that match the pattern."""
+    return list(folder.glob(str(_draft_of(Path(pattern), "[0-9]*"))))
+
+
+def _draft_of(path: Path, process: str) -> Path:
+    return path.with_name(f".{path.name}.{process}.tmp")
+
+
 def _replace(path: Path, text: str) -> None:
-    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    draft = _draft_of(path, str(os.getpid()))
     try:
         with draft.open("w", encoding="utf-8", newline="") as file:
+            with suppress(OSError):  # a private file stays private
+                shutil.copymode(path, draft)
             file.write(text)
             file.flush()
             os.fsync(file.fileno())  # or a power cut could leave the new name on an empty file

@@ -74,7 +74,8 @@ class NetworkModel(Model):
         return np.concatenate(blocks), phrase
 
     def _condition(self, name: str, column: int, code: int, schema: Schema) -> str:
-        categories, cuts = schema.columns[column].categories, list(map(wording.exact, self.nodes.cuts.of(column)))
+        categories = schema.columns[column].categories
+        cuts = [wording.value(schema.columns[column], cut) for cut in self.nodes.cuts.of(column)]
         if code >= (len(cuts) + 1 if categories is None else len(categories)):
             return f"{name} is missing"
         if categories is not None:

@@ -13,8 +13,9 @@ def phrase(condition: Condition, schema: Schema) -> str:
     test = f"{wording.name(column.name)} {condition.operator}"
     if condition.operator == "is missing":
         return test
-    value = condition.value + 0.0  # a negative zero would print as -0
-    return f"{test} {wording.name(column.categories[int(value)]) if column.categories else wording.exact(value)}"
+    if column.categories:
+        return f"{test} {wording.name(column.categories[int(condition.value)])}"
+    return f"{test} {wording.value(column, condition.value, condition.operator)}"
 
 
 def coverage(rule: Rule) -> str:

@@ -15,7 +15,7 @@ def conditions(node: Node, schema: Schema) -> list[str]:
     column = schema.columns[node.column]
     name = wording.name(column.name)
     if node.threshold is not None:
-        tests = [f"{name} {operator} {wording.exact(node.threshold)}" for operator in ("<=", ">")]
+        tests = [f"{name} {operator} {wording.value(column, node.threshold)}" for operator in ("<=", ">")]
     else:
         groups: list[list[str]] = [[] for _ in range(len(node.children) - node.has_missing_branch)]
         for category, branch in zip(column.categories or (), node.routes or (), strict=True):

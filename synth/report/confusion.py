@@ -1,0 +1,54 @@
+"""A confusion matrix, cut down and laid out for the page."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from synth.families import wording
+
+_MOST_CLASSES = 30
+_MOST_MISTAKES = 8
+_FEW_CLASSES = 4  # whose mistakes can be seen at a glance
+_NARROW, _WIDE = 44, 100  # characters in half the page, and in all of it
+
+
+class Line(NamedTuple):
+    name: str
+    counts: list[float]
+    total: float
+
+
+class Confusion(NamedTuple):
+    heads: list[str]
+    lines: list[Line]
+    """With classes left out, each has a last count for them all."""
+    is_numbered: bool
+    """Whether the heads are the lines' numbers, for want of room for their names."""
+    is_wide: bool
+    mistakes: list[tuple[str, str, float]]
+    """The commonest: a true class, the predicted one, and how often."""
+
+
+def lay_out(confusion: pd.DataFrame) -> Confusion:
+    counts, names = confusion.to_numpy(), list(map(wording.name, confusion.index))
+    totals = counts.sum(axis=1)
+    kept = np.sort(np.argsort(-totals, kind="stable")[:_MOST_CLASSES])
+    cells, heads = counts[np.ix_(kept, kept)], [names[at] for at in kept]
+    lines = [Line(name, row, total) for name, row, total in zip(heads, cells.tolist(), totals[kept], strict=True)]
+    digits = len(wording.weight(cells.max()))
+    width = max(map(len, heads)) + sum(max(len(head), digits) + 1 for head in heads)
+    if is_numbered := width > _WIDE:
+        heads = [str(number) for number in range(1, len(heads) + 1)]
+    if len(kept) < len(names):
+        heads.append("other")
+        for line, rest in zip(lines, np.delete(counts[kept], kept, axis=1).sum(axis=1), strict=True):
+            line.counts.append(rest)
+    mistakes = _mistakes(counts, names) if len(names) > _FEW_CLASSES else []
+    return Confusion(heads, lines, is_numbered, width > _NARROW, mistakes)
+
+
+def _mistakes(counts: np.ndarray, names: list[str]) -> list[tuple[str, str, float]]:
+    wrong = [(true, given) for true, given in np.argwhere(counts).tolist() if true != given]
+    wrong.sort(key=lambda cell: -counts[cell])
+    return [(names[true], names[given], float(counts[true, given])) for true, given in wrong[:_MOST_MISTAKES]]
