@@ -26,7 +26,7 @@ _STYLE = (
     ".synth-model code{font:12px monospace;padding:1px 5px;border-radius:3px;background:#8882;color:inherit}"
     ".synth-model table{border-collapse:collapse;margin:.3em 0 .8em;width:auto;font-size:inherit}"
     ".synth-model th,.synth-model td{padding:2px 10px;text-align:left;border-bottom:1px solid #8883}"
-    ".synth-model svg{display:block;margin:.5em 0;font:12px monospace;fill:currentColor}"
+    ".synth-model svg{display:block;max-width:100%;height:auto;margin:.5em 0;font:12px monospace;fill:currentColor}"
     ".synth-model svg text{white-space:pre}"
     ".synth-model i{display:inline-block;width:10px;height:10px;margin-right:5px;border-radius:2px}"
     ".synth-model .shares{width:60px;margin:0 6px}"
@@ -98,7 +98,7 @@ def shares(counts: Sequence[float]) -> str:
 
 
 def svg(title: str, width: float, height: float, shapes: Iterable[str]) -> str:
-    size = f'width="{width:.0f}" height="{height:.0f}"'
+    size = f'width="{width:.0f}" height="{height:.0f}" viewBox="0 0 {width:.0f} {height:.0f}"'
     return f'<svg role="img" aria-label="{escape(title)}" {size}>{"".join(shapes)}</svg>'
 
 
