@@ -19,7 +19,7 @@ from tests.toy import Guess
 TAGS = {"div", "style", "p", "b", "i", "span", "small", "code", "pre", "details", "summary", "table", "tr", "th", "td"}
 TAGS |= {"svg", "path", "rect", "circle", "text"}
 ATTRIBUTES = {"class", "style", "open", "role", "aria-label", "width", "height", "x", "y", "rx", "cx", "cy", "r", "d"}
-ATTRIBUTES |= {"fill", "stroke", "stroke-width", "text-anchor", "font-weight"}
+ATTRIBUTES |= {"fill", "stroke", "stroke-width", "text-anchor", "font-weight", "viewBox"}
 
 
 def parsed(learner):
