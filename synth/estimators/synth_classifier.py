@@ -2,10 +2,12 @@
 
 import math
 import os
+import time
 from collections.abc import Iterable, Sequence
 from numbers import Integral, Real
 from typing import Any, Self
 
+import attrs
 import numpy as np
 import pandas as pd
 from joblib import effective_n_jobs
@@ -17,6 +19,8 @@ from synth.data.dataset import Dataset
 from synth.errors import SynthError
 from synth.estimators.inputs import Classifier, seed_from
 from synth.estimators.learner import Learner, fitted_learner
+from synth.families.wrappers import USES_WORKERS
+from synth.families.wrappers.processes import start_workers
 from synth.search.limits import Limits
 from synth.search.log import Record
 from synth.search.result import Finalist
@@ -39,6 +43,7 @@ class SynthClassifier(Classifier):
     metric : {"f1_weighted", "gmean", "accuracy", "balanced_accuracy", "roc_auc", "log_loss"}
     time_limit : float or None
         Seconds for the whole of `fit`. None turns every clock off, and makes a run exactly repeatable.
+        The clock stops while scikit-learn's worker processes start, which happens once in a process.
     max_evaluations : int or None
         The most pairs of an algorithm and a split to try.
     candidate_time_limit : float or None
@@ -67,7 +72,7 @@ class SynthClassifier(Classifier):
         A row for each evaluation: seconds, algorithm, split, score, size and failure.
     front_ : DataFrame
         The finalists that no smaller one matches, from the smallest up: size, score (the search's own),
-        algorithm, and model (a fitted `Learner`).
+        algorithm, and model (a fitted `Learner`, of only some rows if there was no time to refit it).
     """
 
     def __init__(
@@ -124,7 +129,7 @@ class SynthClassifier(Classifier):
             start_from=_texts("start_from", self.start_from),
         )
         dataset = self._read_training(X, y, sample_weight, groups)
-        result = search.run([dataset], limits)
+        result = search.run([dataset], _with_workers_started(search, limits))
         (self.model_,) = learners_of(result.winner, [dataset])
         self.algorithm_ = self.model_.algorithm_
         points = [(point.score * search.metric.sign, learners_of(point, [dataset])[0]) for point in result.finalists]
@@ -161,8 +166,19 @@ def learners_of(finalist: Finalist, datasets: Sequence[Dataset]) -> list[Learner
     ]
 
 
+def _with_workers_started(search: Search, limits: Limits) -> Limits:
+    """Otherwise the first scikit-learn candidates, which are the classics, would fail while they wait for one."""
+    begun = time.monotonic()
+    if limits.seconds and any(isinstance(algorithm, USES_WORKERS) for algorithm in search.kinds):
+        start_workers()
+    waited = time.monotonic() - begun
+    search.log.started += waited
+    return attrs.evolve(limits, started=limits.started + waited)
+
+
 def _require_positive(name: str, value: Any, kind: type) -> None:
-    if value is not None and not (isinstance(value, kind) and 0 < float(value) < 1e15):  # type: ignore[arg-type]
+    is_number = isinstance(value, kind) and not isinstance(value, bool)
+    if value is not None and not (is_number and 0 < float(value) < 1e15):
         wanted = "whole number" if kind is Integral else "number of seconds"
         raise SynthError(f"{name} must be a positive {wanted} or None, not {value!r}.")
 

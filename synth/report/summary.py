@@ -19,15 +19,24 @@ _METHODS = {
     "holdout": "on {rows:,} rows that were held out of the whole search",
     "test": "on the {rows:,} rows of the test file",
     "nested": (
-        "on {rows:,} rows. They are too few for a hold-out, so this is a\nbias-corrected cross-validation: "
-        "a shorter search was run anew inside each of 5 folds"
+        "on {rows:,} rows. They, or their groups, are too few for a hold-out,\nso this is a bias-corrected "
+        "cross-validation: a shorter search was run anew inside each of 5 folds.\n"
+        "It rates the search rather than this one winner, and its interval is on the narrow side"
     ),
 }
 _MOST_CLASSICS = 8
+_MOST_MODEL_LINES = 300
 
 
 def basis_of(estimate: Estimate) -> str:
     return _METHODS[estimate.method].format(rows=estimate.rows)
+
+
+def _shortened(model: str, path: Path) -> str:
+    lines = model.split("\n")
+    if len(lines) <= _MOST_MODEL_LINES:
+        return model
+    return "\n".join([*lines[:_MOST_MODEL_LINES], f"... For all {len(lines):,} lines: synth show {path}"])
 
 
 class Saved(NamedTuple):
@@ -86,18 +95,13 @@ class Summary:
 
     def _paragraphs(self) -> Iterator[str]:
         titles = [f"{source}\n" * (len(self.sources) > 1) for source in self.sources]
-        for title, learner in zip(titles, self.learners, strict=True):
-            yield title + learner.describe()
+        for title, learner, path in zip(titles, self.learners, self.saved.models, strict=True):
+            yield title + _shortened(learner.describe(), path)
         winner = self.result.winner
         yield f"Algorithm: {abridge(winner.candidate.algorithm)}"
         for title, estimate in zip(titles, self.estimates, strict=False):
             yield title + self._estimate(self.signed(estimate))
-        if len(self.saved.front) > 1:
-            rows = zip(self.result.finalists, self.saved.front, strict=True)
-            lines = [
-                f"{point.size:>8,.0f}  {self.sign * point.score:.3f}  {path}" + "  (the winner)" * (point is winner)
-                for point, path in rows
-            ]
+        if len(lines := self._front()) > 1:
             yield "\n".join([f"Size against the search's own {self.metric}:", *lines])
         failed = [f"{count:,} more ended as: {cause}." for cause, count in self.log.failures.most_common(5)]
         yield "\n".join(
@@ -109,6 +113,17 @@ class Summary:
                 f"Saved in {self.saved.folder}. Open its report.html for more.",
             ]
         )
+
+    def _front(self) -> list[str]:
+        """With the winner among them, even if it is a classic that a smaller model outscored within noise."""
+        winner, paths = self.result.winner, dict(zip(self.result.finalists, self.saved.front, strict=False))
+        paths.setdefault(winner, self.saved.models[0])
+        return [
+            f"{point.size:>8,.0f}  {self.sign * point.score:.3f}  {paths[point]}"
+            + "  (the winner)" * (point is winner)
+            + "  (fitted on part of the rows)" * (point.seed is None)
+            for point in sorted(paths, key=lambda point: point.size)
+        ]
 
     def _estimate(self, estimate: Estimate) -> str:
         lines = [

@@ -19,7 +19,10 @@ _FOLDS = 5
 
 
 def combine(result: Result, evaluator: Evaluator, n_votes: int) -> Result | None:
-    """Make the winner a vote of up to `n_votes` finalists, or give None if the budget scores none of them."""
+    """Make the winner a vote of up to `n_votes` finalists, or give None if the budget scores none of them.
+
+    The finalists are scored anew on the vote's folds, so that the front compares like with like.
+    """
     finalists = sorted(result.finalists, key=lambda finalist: -finalist.score)
     folds, predictions = _predict_out_of_fold(finalists, evaluator)
     if not folds:
@@ -42,9 +45,14 @@ def combine(result: Result, evaluator: Evaluator, n_votes: int) -> Result | None
         teams.append(max(([*teams[-1], f] for f in finalists if f.candidate in predictions), key=score))
     team = max(reversed(teams[1:]), key=score)
     votes = Counter(team)
+    rescored = {f: attrs.evolve(f, score=score([f])) for f in finalists if f.candidate in predictions}
+    scored_on = "the cross-validation folds that chose the ensemble"
+    if len(votes) == 1:
+        return Result(rescored[team[0]], list(rescored.values()), scored_on)
     vote = Vote(members=tuple(member.candidate.algorithm for member in team))
     models = tuple(VoteModel(own, tuple(votes.values())) for own in zip(*(m.models for m in votes), strict=True))
-    return attrs.evolve(result, winner=Finalist(Candidate(spell(vote), vote), score(team), models))
+    winner = Finalist(Candidate(spell(vote), vote), score(team), models)
+    return Result(winner, [winner, *rescored.values()], scored_on)
 
 
 def _predict_out_of_fold(

@@ -1,6 +1,7 @@
 """An honest estimate: score the winner, and the classics, on rows that the search never saw."""
 
 import math
+import warnings
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -12,7 +13,7 @@ from synth.contract import Context, Model
 from synth.data.dataset import Dataset
 from synth.data.intervals import Predictions, interval
 from synth.data.splits import Split, most_folds, restricted
-from synth.errors import SynthError
+from synth.errors import SynthError, SynthWarning
 from synth.kernels.budget import Budget
 from synth.search.classics import classics_of
 from synth.search.limits import WORK_PER_SECOND, Limits
@@ -69,9 +70,15 @@ def search_and_estimate(
                 for fold, stretch in zip(folds, pairwise(edges), strict=True)
             ]
         except SynthError:  # an inner search was interrupted, or too short to score anything
+            _explain_no_estimate("A search inside one of its folds ended with no result.")
             return result, []
     else:
-        return search.run(datasets, limits), []
+        result = search.run(datasets, limits)
+        if units < _NESTED_FOLDS:
+            _explain_no_estimate(f"It needs {_NESTED_FOLDS} rows, or groups if there are any, and there are {units}.")
+        else:
+            _explain_no_estimate(f"On so little data it needs {_LEAST_EVALUATIONS * len(datasets)} evaluations.")
+        return result, []
 
     search.log.phase = "estimating"
     estimates = []
@@ -79,10 +86,14 @@ def search_and_estimate(
         splits = [fold.splits[at] for fold in folds]
         predictions = _predict([own[at] for own in models], splits, test or dataset, Budget())
         low, high = interval(predictions, search.metric, search.seed)
-        classics = _score_classics(search, splits, test or dataset, limits)
+        classics = _score_classics(search, splits, test or dataset, limits, result.writing_seconds)
         score, confusion = predictions.score(search.metric), _confusion(predictions, test or dataset)
         estimates.append(Estimate(score, low, high, len(predictions.labels), method, classics, confusion))
     return result, estimates
+
+
+def _explain_no_estimate(cause: str) -> None:
+    warnings.warn(f"There is no honest estimate. {cause}", SynthWarning, stacklevel=1)
 
 
 def _search_within(search: Search, datasets: Sequence[Dataset], fold: Fold, part: Limits, whole: Limits) -> Result:
@@ -90,7 +101,7 @@ def _search_within(search: Search, datasets: Sequence[Dataset], fold: Fold, part
     inside = [restricted(dataset, split.train) for dataset, split in zip(datasets, fold.splits, strict=True)]
     result = search.choose(inside, part, fold.name)
     winner = search.refit(result.winner, inside, min(part.last_moment, whole.deadline))
-    return result if isinstance(winner, str) else attrs.evolve(result, winner=winner)
+    return result if isinstance(winner, str) else attrs.evolve(result, winner=attrs.evolve(winner, seed=None))
 
 
 def _predict(models: Sequence[Model], splits: Sequence[Split], source: Dataset, budget: Budget) -> Predictions:
@@ -112,7 +123,9 @@ def _confusion(predictions: Predictions, source: Dataset) -> pd.DataFrame:
     return pd.DataFrame(counts, classes, classes)
 
 
-def _score_classics(search: Search, splits: Sequence[Split], source: Dataset, limits: Limits) -> dict[str, float]:
+def _score_classics(
+    search: Search, splits: Sequence[Split], source: Dataset, limits: Limits, reserved: float
+) -> dict[str, float]:
     """The quickest go first: each round allows four times the work of the last."""
     waiting = {name: candidate_for(derivation.text) for name, derivation in classics_of(search.grammar).items()}
     most = limits.fit_seconds(source.sample.table.n_entries) * WORK_PER_SECOND
@@ -120,7 +133,7 @@ def _score_classics(search: Search, splits: Sequence[Split], source: Dataset, li
     for work in (most / 16, most / 4, most):
         for name, candidate in waiting.items():
             if name not in scores and not search.log.interrupted:
-                budget = Budget(int(work), limits.deadline, search.log.cancel_flag())
+                budget = Budget(int(work), limits.deadline - reserved, search.log.cancel_flag())
                 try:
                     models = [_fit(candidate, split, search.seed, budget) for split in splits]
                     scores[name] = _predict(models, splits, source, budget).score(search.metric)

@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from synth.contract import Cache, Context
@@ -87,6 +88,8 @@ class Evaluator:
         outcomes: list[Outcome] = []
         seconds = min(cap, self.fit_seconds)
         journal = None if self.limits.seconds else self.log.journal  # only a run without a clock can be replayed
+        unlogged: deque[tuple[Outcome, Fold]] = deque()
+        ended: set[Outcome] = set()
 
         def fresh() -> Iterator[tuple[Outcome, Fold]]:
             for candidate, fold in jobs:
@@ -96,6 +99,7 @@ class Evaluator:
                     outcome = fold.outcomes[candidate] = Outcome(candidate, self.started)
                     self.started += 1
                     outcomes.append(outcome)
+                    unlogged.append((outcome, fold))
                     yield outcome, fold
                 else:
                     outcomes.append(outcome)
@@ -105,14 +109,16 @@ class Evaluator:
             key = journal and f"{self.log.stages[-1]} {self.seed} {fold.name} {seconds} {outcome.candidate.sentence}"
             is_recalled = journal and key and journal.recall(key, outcome)
             models = () if is_recalled else self._evaluate(outcome, fold, seconds)
-            if not (outcome.evidence or outcome.failure):
-                return
             with self.workers.lock:
                 if is_recalled:
                     self.log.started -= outcome.seconds / self.workers.count
-                elif journal and key:
+                elif journal and key and outcome.is_complete:
                     journal.record(key, outcome)
-                self.log.add(outcome, fold.name)
+                ended.add(outcome)
+                while unlogged and unlogged[0][0] in ended:  # in the jobs' order, so the threads leave no trace
+                    first, its_fold = unlogged.popleft()
+                    if first.is_complete:
+                        self.log.add(first, its_fold.name)
                 if outcome.evidence:
                     on_success(outcome, lambda: models or self._fit_again(outcome.candidate, fold))
 

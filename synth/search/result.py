@@ -1,4 +1,4 @@
-"""What a protocol hands back, and what a run does."""
+"""What a protocol hands back, and so does a run."""
 
 from collections.abc import Callable, Iterable
 from typing import TypeVar
@@ -17,7 +17,7 @@ class Finalist:
     """The search's own score. The search chose by it, so it flatters."""
     models: Models
     seed: int | None = None
-    """That of the refit on all rows. None while the models are still those of a split."""
+    """That of the refit on all rows. None while the models are those of only some rows."""
 
     @property
     def size(self) -> float:
@@ -30,6 +30,8 @@ class Result:
     finalists: list[Finalist]
     """Scored on the same rows, the winner among them. After the refit, only the front of score against size."""
     scored_on: str
+    writing_seconds: float = 0
+    """What to keep back for saving its models."""
 
 
 def pareto_front(items: Iterable[T], score: Callable[[T], float], size: Callable[[T], float]) -> list[T]:

@@ -1,10 +1,11 @@
 """One search, from its options to its refitted winner."""
 
 import math
+import time
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
-from typing import Protocol, TypeVar, cast
+from typing import Protocol, TypeVar
 
 import attrs
 
@@ -13,11 +14,12 @@ from synth.data.dataset import Dataset
 from synth.data.measures import METRICS
 from synth.errors import SynthError, SynthWarning, suggest
 from synth.kernels.budget import Budget, OverBudget
-from synth.language.checking import check, load_checked
+from synth.language.checking import load_checked
 from synth.language.excluding import without
 from synth.language.loading import Source
 from synth.search import ensemble
 from synth.search.evaluation import OVER_LIMIT, Evaluator
+from synth.search.inventory import kinds_in
 from synth.search.limits import Limits
 from synth.search.log import Log
 from synth.search.paper import PaperProtocol
@@ -27,6 +29,7 @@ from synth.search.space import Space, derivation_of, users_starters
 from synth.search.strategies import STRATEGIES
 from synth.search.trials import derive_seed
 from synth.search.workers import Workers
+from synth.search.writing import WINNER_WRITINGS, writing_seconds
 
 
 class Validation(Protocol):
@@ -40,6 +43,7 @@ PROTOCOLS: dict[str, Callable[[Evaluator, Space], Validation]] = {
 
 _BEFORE_ENSEMBLE, _AFTER_ENSEMBLE = 0.75, 0.93  # shares of the run
 _GRACE_SECONDS = 2  # for refits after an interruption
+_BRIEF_WRITING = 0.1  # seconds. A front that is written in less is kept whole, however late the run is.
 
 T = TypeVar("T")
 
@@ -68,7 +72,9 @@ class Search:
         if exclude:
             self.grammar = without(self.grammar, exclude, Algorithm)
         self._starters = users_starters(start_from, self.grammar, exclude)
-        self._examples = cast(tuple[Algorithm, ...], check(self.grammar, Algorithm))
+        self.kinds = kinds_in(self.grammar, self._starters)
+        """An example of each kind of algorithm that it may fit."""
+        self._will_save = False
         self.seed = seed
         self._jobs = jobs
         self._max_size = math.inf if max_size is None else max_size
@@ -76,8 +82,9 @@ class Search:
         self.log = Log()
 
     def get_ready(self) -> None:
-        """For a run that saves its winner: fail now, and not after the search, if that cannot be done."""
-        for algorithm in self._examples:
+        """For a run that saves its models: keep time for that, and fail now if it cannot be done."""
+        self._will_save = True
+        for algorithm in self.kinds:
             algorithm.get_ready()
 
     def run(self, datasets: Sequence[Dataset], limits: Limits) -> Result:
@@ -105,13 +112,13 @@ class Search:
             searching = evaluator(0, _BEFORE_ENSEMBLE if self._ensemble else 1)
             result = self._protocol(searching, Space(self.grammar, self._strategy, starters)).run()
             if result is None:
-                raise SynthError(self._why_nothing())
+                raise SynthError(self._why_nothing(limits))
             self.log.lead([result.winner.candidate.sentence], result.winner.score)
             if not self._ensemble:
                 return result
             self.log.phase = "choosing the ensemble"
             combined = ensemble.combine(result, evaluator(_BEFORE_ENSEMBLE, _AFTER_ENSEMBLE), self._ensemble)
-        if combined is None:
+        if combined is None and len(self.log.stages) == 1:  # later stages serve the estimate, and give no winner
             warnings.warn("No budget was left to choose an ensemble.", SynthWarning, stacklevel=1)
         return combined or result
 
@@ -124,6 +131,8 @@ class Search:
             models = tuple(finalist.candidate.algorithm.fit(dataset.sample, context) for dataset in datasets)
         except OverBudget:
             return "No time was left to refit the winner on all rows"
+        except Exception as error:  # more rows may take too much memory, which must not cost the run its result
+            return f"Refitting the winner on all rows failed ({type(error).__name__}: {error})"
         if max(model.size for model in models) > self._max_size:
             return "Refitted on all rows, the winner would be larger than the cap on size"
         return attrs.evolve(finalist, models=models, seed=seed)
@@ -135,16 +144,27 @@ class Search:
         if isinstance(winner, str):
             warnings.warn(f"{winner}, so its model is one that was fitted on part of them.", SynthWarning, stacklevel=1)
             winner = result.winner
-        points = [winner]
+        is_timed = self._will_save and limits.seconds is not None
+        points, reserved = [winner], WINNER_WRITINGS * writing_seconds(winner) if is_timed else 0
+        spent_writing = 0.0
         for finalist in _front([other for other in result.finalists if other.candidate != winner.candidate]):
-            refitted = self.refit(finalist, datasets, limits.deadline)
+            if spent_writing > _BRIEF_WRITING and time.monotonic() + reserved > limits.deadline:
+                warnings.warn("No time was left to save the front's larger models.", SynthWarning, stacklevel=1)
+                break
+            refitted = self.refit(finalist, datasets, limits.deadline - reserved)
             points.append(finalist if isinstance(refitted, str) else refitted)
-        return Result(winner, _front(points), result.scored_on)
+            if is_timed:
+                begun = time.monotonic()
+                reserved += writing_seconds(points[-1])
+                spent_writing += time.monotonic() - begun
+        return Result(winner, _front(points), result.scored_on, reserved)
 
-    def _why_nothing(self) -> str:
+    def _why_nothing(self, limits: Limits) -> str:
         failures = self.log.failures
         if self.log.interrupted:
             return "The run was interrupted before any candidate was scored."
+        if not failures and limits.seconds is None:
+            return "The evaluations ran out before any candidate was scored. Give the run more."
         lines = ["No candidate was scored." if failures else "The time ran out before any candidate was scored."]
         lines += [f"  {count} failed: {cause}" for cause, count in failures.most_common(10)]
         if not failures or OVER_LIMIT in failures:

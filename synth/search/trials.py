@@ -50,6 +50,11 @@ class Outcome:
     failure: str | None = None
 
     @property
+    def is_complete(self) -> bool:
+        """It was scored or it failed, and was not cut short by the end of a phase."""
+        return bool(self.evidence or self.failure)
+
+    @property
     def rank(self) -> tuple[float, float, int]:
         """Higher is better: by score, then the smaller model, then the earlier candidate."""
         return self.score, -self.size, -self.order

@@ -4,5 +4,9 @@ Every module imports scikit-learn late, since reading a sentence or a grammar do
 """
 
 from synth.families.wrappers import classics, pipeline
+from synth.families.wrappers.algorithm import Wrapped
 
-__all__ = ["classics", "pipeline"]
+USES_WORKERS = (Wrapped, pipeline.Pipeline)
+"""The algorithms that fit in a worker process when there is a deadline."""
+
+__all__ = ["USES_WORKERS", "classics", "pipeline"]

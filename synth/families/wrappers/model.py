@@ -1,6 +1,7 @@
 """A fitted scikit-learn classifier."""
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import attrs
@@ -76,9 +77,14 @@ class WrappedModel(Model):
             "Run it with `synth predict` or `load_model`, or search the grammar `interpretable`."
         )
 
+    @cached_property
+    def _packed(self) -> str | None:
+        """Packing a forest takes almost as long as fitting it, and a run saves its winner twice."""
+        return None if self.estimator is None else pack(self.estimator)
+
     def to_record(self) -> dict[str, Any]:
         return {
             "encoder": self.encoder.to_record(),
-            "skops": None if self.estimator is None else pack(self.estimator),
+            "skops": self._packed,
             "factors": self.factors.tolist(),
         }

@@ -20,6 +20,11 @@ from pathlib import Path
 _PRELOADED = ("ensemble", "svm", "neighbors", "neural_network", "discriminant_analysis", "kernel_approximation")
 
 
+def import_estimators() -> None:
+    for module in _PRELOADED:
+        import_module(f"sklearn.{module}")
+
+
 def _answer(channel: Connection) -> None:
     task = channel.recv_bytes()
     try:
@@ -80,8 +85,7 @@ def _serve(control: socket.socket) -> None:
 
 
 if __name__ == "__main__":
-    for _module in _PRELOADED:
-        import_module(f"sklearn.{_module}")
+    import_estimators()
     for _module, _file in json.loads(sys.argv[2]).items():
         _load(_module, _file)
     warnings.simplefilter("ignore")

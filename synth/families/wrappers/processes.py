@@ -14,6 +14,7 @@ from multiprocessing.connection import Connection, Pipe, wait
 from pathlib import Path
 from typing import NamedTuple, TypeVar, cast
 
+from synth.families.wrappers.nursery import import_estimators
 from synth.families.wrappers.threads import one_quiet_core
 from synth.kernels.budget import Budget
 from synth.language.plugins import FILES
@@ -160,5 +161,9 @@ def preload(module: str) -> None:
 
 
 def start_workers() -> None:
+    """Do the imports, here and in the nursery side by side, that would else count against the first candidates."""
+    if _CAN_FORK:
+        POOL.is_ready()
+    import_estimators()
     if _CAN_FORK:
         POOL.is_ready(_START_SECONDS)

@@ -99,6 +99,8 @@ class RacingProtocol:
             left = _CLASSICS_TIME * self.seconds - spent
             spent += self.race.audition(classic, max(_SLOW_SHARE * left / (len(classics) - at), self._least_cap))
         self.race.enter(classics)
+        if self.evaluator.is_spent and not self.race.standings():
+            self.race.settle_for_one_fold()
         self._take_stock()
         for family in self.families:
             family.learn([], self.standings, self.race)

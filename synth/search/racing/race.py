@@ -68,6 +68,12 @@ class Race:
         outcomes = self.evaluator.run([(entrant.candidate, self.ladder[0].folds[0])], self.keep_models, cap)
         return sum(map(self.evaluator.spent_on, outcomes))
 
+    def settle_for_one_fold(self) -> None:
+        """For a run that ends before anyone has climbed a rung: the first fits are all there is to go by."""
+        rung = self.ladder[0]
+        self.ladder[0] = Rung(rung.folds[:1], rung.row_share, rung.test_rows / len(rung.folds))
+        self.enter(list(self.entrants.values()))
+
     def _climb(self, climbers: list[Entrant], level: int, cap: float) -> None:
         rung = self.ladder[level]
         first_new = self.evaluator.started

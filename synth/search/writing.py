@@ -1,0 +1,17 @@
+"""The time to keep back for saving and showing a run's models. A large ensemble takes longer to write than to fit."""
+
+import json
+import time
+
+from synth.search.result import Finalist
+
+WINNER_WRITINGS = 6  # it is saved twice, and describing and drawing an ensemble of trees cost four savings more
+
+
+def writing_seconds(finalist: Finalist) -> float:
+    """By trying it. A model may keep the dear part of its record, so the second try is the one that tells."""
+    for model in finalist.models:
+        model.to_record()
+    begun = time.monotonic()
+    json.dumps([model.to_record() for model in finalist.models])
+    return time.monotonic() - begun
