@@ -7,9 +7,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from synth.errors import SynthWarning
+from synth.language.blame import author, open_brackets, place_of, unbalanced_part
 from synth.language.compiling import compile_sentence
 from synth.language.components import Component
-from synth.language.derivation import Derivation
+from synth.language.derivation import Derivation, derive
 from synth.language.findings import HOLE, refuse
 from synth.language.grammar import Alternative, Grammar
 from synth.language.loading import Source, read_grammar
@@ -29,6 +30,8 @@ class _Verdict(NamedTuple):
 def load_checked(source: Source, slot: type, *, strict: bool = False) -> Grammar:
     """Raise one error with every problem. An unreachable rule is only a warning, unless `strict`."""
     grammar, findings = read_grammar(source)
+    for message in findings.doubts:
+        warnings.warn(message, SynthWarning, stacklevel=1)
     problems = [*findings.problems, *_examine(grammar, slot).problems]
     if problems or strict:
         refuse([*problems, *findings.unused])
@@ -53,17 +56,36 @@ def _examine(grammar: Grammar, slot: type) -> _Verdict:
         try:
             example = compile_sentence(witness.text, slot)
         except SentenceError:
-            for error in _errors(witness.text, slot):
-                node = _author(witness, error.offset)
-                if isinstance(node.choice, Alternative):
-                    problem = f"{node.choice.place}: {error.cause}"
-                    problems.setdefault(problem, f"{problem}\n  in: {_around(witness.text, error.offset)}")
-                else:
-                    hint = 'Use int{"low","high"}.' if "whole number" in error.cause else "Change the range."
-                    problems.setdefault(node.rule, f"{node.rule.place}: {error.cause} {hint}")
+            for key, problem in _problems(witness, slot):
+                problems.setdefault(key, problem)
         else:
             examples[type(example)] = example
     return _Verdict(list(problems.values()), tuple(examples.values()))
+
+
+def _problems(witness: Derivation, slot: type[Component]) -> Iterator[tuple[object, str]]:
+    """Each with a key that is the same in every sentence that has it."""
+    while HOLE not in witness.text and (surplus := open_brackets(witness.text)):
+        path, part = unbalanced_part(witness)
+        cause = "is never closed. Close it" if surplus > 0 else "closes none. Drop it"
+        problem = f"{place_of(part)}: a bracket in this text {cause}."
+        yield problem, f"{problem}\n  in: {_around(part.text, len(part.text))}"
+        witness = witness.replace(path, derive(part.rule, Alternative((HOLE,), place_of(part))))
+    if open_brackets(witness.text):
+        return
+    for error in _errors(witness.text, slot):
+        is_gap = error.cause.startswith("expected a name,")
+        node = author(witness, error.offset, of_gap=is_gap)
+        if not isinstance(node.choice, Alternative):
+            hint = 'Use int{"low","high"}.' if "whole number" in error.cause else "Change the range."
+            yield node.rule, f"{node.rule.place}: {error.cause} {hint}"
+            continue
+        problem = f"{node.choice.place}: {error.cause}"
+        if is_gap and not node.text:
+            problem += " An alternative here is empty: fill it, or make its name= optional with it."
+        elif error.cause.startswith("expected ',' or"):
+            problem += ' Texts are joined as they stand: a "," may be missing, or a name= written twice.'
+        yield problem, f"{problem}\n  in: {_around(witness.text, error.offset)}"
 
 
 def _errors(sentence: str, slot: type[Component]) -> Iterator[SentenceError]:
@@ -99,19 +121,6 @@ def _blanked(sentence: str, offset: int, form: re.Pattern[str] = _ARGUMENT) -> s
         if mark[0] in ",([":
             starts.append(mark.end())
     return ""
-
-
-def _author(derivation: Derivation, offset: int) -> Derivation:
-    """The subtree that itself wrote the character at this offset of the sentence."""
-    if isinstance(derivation.choice, Alternative):
-        children = iter(derivation.children)
-        for symbol in derivation.choice.symbols:
-            piece = symbol if isinstance(symbol, str) else next(children)
-            length = len(piece if isinstance(piece, str) else piece.text)
-            if offset < length:
-                return derivation if isinstance(piece, str) else _author(piece, offset)
-            offset -= length
-    return derivation
 
 
 def _around(sentence: str, offset: int) -> str:

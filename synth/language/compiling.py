@@ -76,7 +76,9 @@ def _build(phrase: Phrase, wanted: Any, sentence: str) -> object:
     if isinstance(phrase, Call) and _is_known(phrase.name, slot):
         return _build_component(phrase, slot, sentence)
     if isinstance(phrase, Applied) and _is_known(phrase.operator, slot):
-        raise SentenceError("expected an argument's name, as in name=value.", sentence, phrase.token + 2)
+        keys = ", ".join(parameters(entries(slot)[phrase.operator].kind)) or "none"
+        cause = f"expected an argument's name, as in name=value. {phrase.operator} takes {keys}."
+        raise SentenceError(cause, sentence, phrase.token + 2)
     raise SentenceError(_not_in_slot(phrase, slot), sentence, phrase.token)
 
 

@@ -110,7 +110,8 @@ def enrol(kind: type[C], name: str, module: str = "") -> type[C]:
     kind = attrs.frozen(kw_only=True, slots=False, cache_hash=True)(kind)
     fields = attrs.fields(kind)  # type: ignore[arg-type]
     defaults = {field.name: field.default for field in fields if field.default is not attrs.NOTHING}
-    _register(name, Entry(kind, defaults, (kind.__doc__ or "").partition("\n")[0], module=module))
+    meaning = (kind.__doc__ or "").partition("\n")[0] if module else " ".join((kind.__doc__ or "").split())
+    _register(name, Entry(kind, defaults, meaning, module=module))
     return kind
 
 

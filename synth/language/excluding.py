@@ -8,7 +8,7 @@ from itertools import pairwise
 import attrs
 
 from synth.errors import SynthError, SynthWarning, suggest
-from synth.language.compiling import compile_sentence, spell
+from synth.language.compiling import abridge, compile_sentence, spell
 from synth.language.components import Component, entries
 from synth.language.grammar import Alternative, Grammar, Rule, find_least_depths
 from synth.language.sentences import tokenise
@@ -56,7 +56,8 @@ def _written(option: Alternative) -> set[str]:
 def _warn_of_defaults(grammar: Grammar, names: Collection[str], slot: type[Component]) -> None:
     left = set(names)
     for witness in witnesses(grammar):
-        for name in sorted(left & names_in(tokenise(spell(compile_sentence(witness.text, slot))))):
+        example = compile_sentence(witness.text, slot)
+        for name in sorted(left & names_in(tokenise(spell(example)))):
             left.remove(name)
-            message = f"{name!r} is still in use as a default, or inside a classic, as in: {witness.text}"
+            message = f"{name!r} is still in use as a default, or inside a classic, as in: {abridge(example)}"
             warnings.warn(message, SynthWarning, stacklevel=1)

@@ -21,6 +21,8 @@ class Findings:
     """Each begins with its file and line."""
     unused: list[str] = attrs.Factory(list)
     """Problems that do a search no harm."""
+    doubts: list[str] = attrs.Factory(list)
+    """What may be meant, and so is only a warning."""
     files: list[Path] = attrs.Factory(list)
 
     @contextmanager

@@ -4,6 +4,7 @@ Lark's finished grammars forget which file a rule came from, and hide several mi
 parser of grammar files is used, which is undocumented: hence the pin on Lark's major version.
 """
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -11,11 +12,14 @@ from typing import Any, TypeAlias
 import attrs
 from lark import Token, Tree
 from lark.exceptions import LarkError, UnexpectedInput
-from lark.load_grammar import _literal_to_pattern, _parse_grammar
+from lark.load_grammar import _get_parser, _literal_to_pattern
 
 from synth.errors import SynthError
+from synth.language.findings import Findings
+from synth.language.syntax_advice import syntax_problem
 
 _MOST_CHARACTERS = 200_000
+_STATEMENT = re.compile(r"(?<!\\)\n(?=[%!?\w])")
 
 
 @attrs.frozen
@@ -73,9 +77,12 @@ class Import:
     is_relative: bool
     aliases: dict[str, str]
     place: str
+    places: dict[str, str]
+    """Of each name, since the lines that import from one module are merged."""
 
 
-def read_statements(path: Path) -> Iterator[Definition | Import]:
+def read_statements(path: Path, findings: Findings) -> Iterator[Definition | Import]:
+    """Of several mistakes in the syntax, the last is raised and the others are noted."""
     try:
         with path.open(encoding="utf-8-sig") as file:
             text = file.read(_MOST_CHARACTERS + 1)
@@ -86,7 +93,7 @@ def read_statements(path: Path) -> Iterator[Definition | Import]:
     if len(text) > _MOST_CHARACTERS:
         raise SynthError(f"{path}: a grammar file may hold {_MOST_CHARACTERS:,} characters.")
     try:
-        for statement in _parse_grammar(text, path.name).children:  # type: ignore[no-untyped-call]
+        for statement in _parse(text).children:
             if statement.data == "import":
                 yield _import(statement, path)
             elif statement.data in ("override", "extend"):
@@ -94,12 +101,31 @@ def read_statements(path: Path) -> Iterator[Definition | Import]:
             elif statement.data in ("rule", "term"):
                 yield _definition("define", statement, path)
     except UnexpectedInput as error:
-        context = error.get_context(text).rstrip()
-        raise SynthError(f"{path}, line {error.line}: this is not Lark's syntax.\n{context}") from None
-    except LarkError as error:
-        raise SynthError(f"{path}: {error}".rstrip().replace("\n\n", "\n")) from None
+        *others, last = list(_syntax_problems(text, path)) or [_syntax_problem(error, text, path, 0)]
+        findings.problems += others
+        raise SynthError(last) from None
     except RecursionError:
         raise SynthError(f"{path}: a rule nests too deeply.") from None
+
+
+def _parse(text: str) -> Any:
+    return _get_parser().parse(text + "\n", "start")  # type: ignore[no-untyped-call]
+
+
+def _syntax_problems(text: str, path: Path) -> Iterator[str]:
+    """The first of each statement."""
+    lines_before = 0
+    for statement in _STATEMENT.split(text):
+        try:
+            _parse(statement)
+        except UnexpectedInput as error:
+            yield _syntax_problem(error, statement, path, lines_before)
+        lines_before += statement.count("\n") + 1
+
+
+def _syntax_problem(error: UnexpectedInput, text: str, path: Path, lines_before: int) -> str:
+    line = f"{text}\n".split("\n")[error.line - 1]
+    return syntax_problem(f"{path}, line {lines_before + error.line}", line, error.column - 1)
 
 
 def _import(statement: Any, path: Path) -> Import:
@@ -112,7 +138,7 @@ def _import(statement: Any, path: Path) -> Import:
         raise SynthError(f"{place}: name the rules to import, as in: %import {module[0]} (start)")
     else:
         module, aliases = module[:-1], {module[-1]: str(rest[0]) if rest else module[-1]}
-    return Import(module, source.data == "import_rel", aliases, place)
+    return Import(module, source.data == "import_rel", aliases, place, dict.fromkeys(aliases, place))
 
 
 def _definition(verb: str, statement: Any, path: Path) -> Definition:
@@ -129,7 +155,6 @@ def _group(tree: Any, path: Path, line: int) -> Group:
     for option in tree.children:
         if option.data == "alias":
             option = option.children[0]
-        # Names have lost their lines by now, but quoted text has not.
         line = next((token.line for token in option.scan_values(lambda value: isinstance(value, Token))), line)
         items = tuple(_expression(item, path, line) for item in option.children)
         options.append(Option(items, f"{path}, line {line}"))
@@ -137,11 +162,11 @@ def _group(tree: Any, path: Path, line: int) -> Group:
 
 
 def _expression(tree: Any, path: Path, line: int) -> Expression:
-    if not isinstance(tree, Tree):
-        return Use(tree.name)
     children: list[Any] = tree.children
     first, *rest = children
     match tree.data:
+        case "terminal" | "nonterminal":
+            return Use(str(first))
         case "value":
             return _expression(first, path, line)
         case "expansions":
@@ -149,12 +174,22 @@ def _expression(tree: Any, path: Path, line: int) -> Expression:
         case "maybe":
             return Repeat(_group(first, path, line), 0, 1)
         case "template_usage":
-            return Use(first.name, tuple(_expression(argument, path, line) for argument in rest))
+            return Use(str(first.children[0]), tuple(_expression(argument, path, line) for argument in rest))
         case "expr":
             operator, *counts = rest
             marks = {"?": (0, 1), "*": (0, None), "+": (1, None)}
             least, most = (int(counts[0]), int(counts[-1])) if counts else marks[operator]
             return Repeat(_expression(first, path, line), least, most)
         case "literal" if first.type == "STRING":
-            return Text(_literal_to_pattern(first).value)  # type: ignore[no-untyped-call]
+            return _text(first, path)
     return Pattern()
+
+
+def _text(token: Token, path: Path) -> Text:
+    try:
+        return Text(_literal_to_pattern(token).value)  # type: ignore[no-untyped-call]
+    except LarkError:
+        advice = (
+            "Write a backslash twice." if "\\" in token else "For a part that may be absent, write (a b)? or [a b]."
+        )
+        raise SynthError(f"{path}, line {token.line}: Lark does not allow the text {token}. {advice}") from None

@@ -1,6 +1,7 @@
 """Follow `%import`, `%extend` and `%override`, naming rules as Lark does."""
 
 from collections.abc import Callable, Iterable, Iterator
+from difflib import get_close_matches
 from importlib import resources
 from pathlib import Path
 
@@ -23,16 +24,17 @@ SHIPPED = Path(str(resources.files("synth.grammars")))
 LARKS_OWN = Path(str(resources.files("lark"))) / "grammars"
 
 _MOST_IMPORTS = 200
+_PRELUDE = ("int", "steps", "real", "log", "weight")
 
 Definitions = dict[str, Definition]
 
 
-def link(path: Path, findings: Findings, importers: tuple[Path, ...] = ()) -> Definitions:
-    """All the definitions that a file sees. Those with mistakes are noted, and may be absent."""
+def link(path: Path, findings: Findings, importers: tuple[Path, ...] = (), wanted: Iterable[str] = ()) -> Definitions:
+    """All that a file sees, of which its importer takes those `wanted`. Mistakes are noted, and may be absent."""
     findings.files.append(path)
     if len(findings.files) > _MOST_IMPORTS:
         raise PastLimit(f"{findings.files[0]}: a grammar may make {_MOST_IMPORTS} imports, indirect ones included.")
-    statements = list(read_statements(path))
+    statements = list(read_statements(path, findings))
     definitions: Definitions = {}
     for statement in (imports := _merged_imports(statements)):
         with findings.noting():
@@ -48,8 +50,12 @@ def link(path: Path, findings: Findings, importers: tuple[Path, ...] = ()) -> De
                 definitions[definition.name] = _applied(attrs.evolve(definition, builtin=builtin), definitions)
     for definition in own:
         findings.problems += _misuses(definition, definitions, lost)
-    if not importers and "start" in definitions:
-        _note_idle([definition for definition in own if definition.name in definitions], definitions, findings)
+    own = [definition for definition in own if definition.name in definitions]
+    findings.problems += _replaced(own)
+    if "start" in definitions:
+        # An imported file may hold rules for other importers, but not ones that were meant to change its start.
+        spare = [each.name for each in own if importers and not _namesake(each.name, definitions)]
+        _note_idle(own, _reachable(["start", *wanted, *spare], definitions), definitions, findings)
     return definitions
 
 
@@ -57,7 +63,9 @@ def _merged_imports(statements: Iterable[Definition | Import]) -> list[Import]:
     merged: dict[tuple[str, ...], Import] = {}
     for statement in statements:
         if isinstance(statement, Import):
-            merged.setdefault(statement.module, statement).aliases.update(statement.aliases)
+            first = merged.setdefault(statement.module, statement)
+            first.aliases.update(statement.aliases)
+            first.places.update(statement.places)
     return list(merged.values())
 
 
@@ -76,13 +84,20 @@ def _imported(statement: Import, importer: Path, findings: Findings, importers: 
     source, chain = _locate(statement, importer), (*importers, importer.resolve())
     if source.resolve() in chain:
         raise SynthError(f"{statement.place}: {source.name} imports itself, directly or through other files.")
-    definitions = link(source, findings, chain)
+    beside = importer.with_name(source.name)
+    if source.parent == SHIPPED != importer.parent and beside.is_file() and beside.resolve() not in chain:
+        advice = f"For yours, write %import .{source.stem}"
+        findings.doubts.append(f"{statement.place}: this is the shipped {source.stem}, and not {beside}. {advice}")
+    definitions = link(source, findings, chain, statement.aliases)
     for name in statement.aliases:
         if name not in definitions:
             hint = suggest(name, [known for known in definitions if "__" not in known])
             if inner := _namesake(name, definitions):
-                hint = f"It has the one from {inner.place}, but does not import it by name."
-            findings.problems.append(f"{statement.place}: {source.name} has no rule {name!r}. {hint}")
+                hint = (
+                    f"It has the one from {inner.place}, but does not import it by name. "
+                    "Import it, with the start, from a grammar that does."
+                )
+            findings.problems.append(f"{statement.places[name]}: {source.name} has no rule {name!r}. {hint}")
 
     def rename(name: str) -> str:
         return statement.aliases.get(name) or "__".join((*statement.module, name))
@@ -110,10 +125,22 @@ def _applied(new: Definition, definitions: Definitions) -> Definition:
             hint = "Add it to the names in the %import."
         raise SynthError(f"{new.place}: there is no rule {new.name!r} to {new.verb}. {hint}")
     if new.verb == "override":
+        if any(option.items == (Use(new.name),) for option in new.body.options):
+            raise SynthError(f"{new.place}: an %override cannot use the old {new.name!r}. To add to it, use %extend.")
         return new
     if new.parameters != old.parameters:
         raise SynthError(f"{new.place}: {new.name!r} is extended with other parameters than it has.")
     return attrs.evolve(old, body=Group(old.body.options + new.body.options))
+
+
+def _replaced(own: Iterable[Definition]) -> Iterator[str]:
+    """Changes that a later one in the same file undoes."""
+    changes: Definitions = {}
+    for definition in own:
+        if definition.verb == "override" and (earlier := changes.get(definition.name)):
+            yield f"{earlier.place}: this has no effect: {definition.place} overrides it. Join the two."
+        if definition.verb != "define":
+            changes[definition.name] = definition
 
 
 def _misuses(definition: Definition, definitions: Definitions, lost: set[str]) -> Iterator[str]:
@@ -121,18 +148,25 @@ def _misuses(definition: Definition, definitions: Definitions, lost: set[str]) -
         if use.name in definition.parameters or use.name in lost:
             continue
         if use.name not in definitions:
-            hint = suggest(use.name, [known for known in definitions if "__" not in known])
-            if _namesake(use.name, definitions) or use.arguments:
-                hint = "Import it by name, as in: %import prelude (int, steps)"
-            yield f"{place}: {use.name!r} is used but not defined. {hint} Text of the sentence goes in double quotes."
+            yield f"{place}: {use.name!r} is used but not defined. {_how_to_define(use, definitions)}"
         elif len(use.arguments) != len(wanted := definitions[use.name].parameters):
             form = f"{use.name}{{{', '.join(name.rpartition('__')[2] for name in wanted)}}}" if wanted else use.name
             yield f"{place}: {use.name!r} takes {len(wanted)} arguments, not {len(use.arguments)}. Write {form}."
 
 
-def _note_idle(own: Iterable[Definition], definitions: Definitions, findings: Findings) -> None:
+def _how_to_define(use: Use, definitions: Definitions) -> str:
+    known = [name for name in definitions if "__" not in name]
+    if use.name in _PRELUDE:
+        return f"Import it by name: %import prelude ({use.name})"
+    if _namesake(use.name, definitions):
+        return "Import it by name: add it to the names in the %import."
+    hint = suggest(use.name, known) if get_close_matches(use.name, known) else "Define it, or import it."
+    return hint if use.arguments else f'{hint} If it is text of the sentence, write "{use.name}".'
+
+
+def _note_idle(own: Iterable[Definition], reached: Iterable[str], definitions: Definitions, findings: Findings) -> None:
     """Rules and changes that no sentence would show, because the start uses another copy or none."""
-    used = {name: definitions[name] for name in _reachable(["start"], definitions)}
+    used = {name: definitions[name] for name in reached}
     for definition in own:
         name, place = definition.name, definition.place
         if name in used:
@@ -168,7 +202,7 @@ def _uses(expression: Expression, place: str) -> Iterator[tuple[Use, str]]:
 
 
 def _reachable(names: Iterable[str], definitions: Definitions) -> list[str]:
-    found = [name for name in names if name in definitions]
+    found = [name for name in dict.fromkeys(names) if name in definitions]
     known = set(found)
     for name in found:
         for use, _ in _uses(definitions[name].body, ""):

@@ -7,7 +7,7 @@ from pathlib import Path
 from synth.errors import SynthError, suggest
 from synth.language.findings import Findings, refuse
 from synth.language.grammar import Grammar
-from synth.language.linking import LARKS_OWN, SHIPPED, link
+from synth.language.linking import LARKS_OWN, SHIPPED, Definitions, link
 from synth.language.lowering import lower
 from synth.language.termination import note_endless, refuse_long
 
@@ -27,7 +27,8 @@ def locate(source: Source) -> Path:
         if (shipped := SHIPPED / f"{source}.lark").is_file():
             return shipped
         if not Path(source).is_file():
-            raise SynthError(f"There is no shipped grammar or file {source!r}. {suggest(source, shipped_names())}")
+            known = [*shipped_names(), *map(str, Path().glob(f"{source}.lark"))]
+            raise SynthError(f"There is no shipped grammar or file {source!r}. {suggest(source, known)}")
     return Path(source)
 
 
@@ -51,7 +52,9 @@ def read_grammar(source: Source) -> tuple[Grammar, Findings]:
 def _read(path: Path) -> tuple[Grammar, Findings]:
     findings = Findings()
     try:
-        definitions = link(path, findings)
+        definitions: Definitions = {}
+        with findings.noting():
+            definitions = link(path, findings)
         if "start" not in definitions or definitions["start"].parameters:
             refuse(findings.problems)
             raise SynthError(f"{path}: there is no rule 'start'. Define it, or import it: %import tree (start)")

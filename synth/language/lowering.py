@@ -42,18 +42,20 @@ class _Lowering:
 
     def alternative(self, option: Option, owner: Rule, bindings: Bindings) -> Alternative:
         symbols: list[Symbol] = []
-        weight = 1.0
+        weights: list[float] = []
         for item in option.items:
             symbol: Symbol = HOLE
             if isinstance(item, Use) and self.builtin(item) == "weight" and len(item.arguments) == 2:
                 times, item = item.arguments
                 with self.findings.noting():
-                    weight = _weight(self.symbol(times, owner, bindings, option.place), option.place)
+                    weights.append(_weight(self.symbol(times, owner, bindings, option.place), option.place))
             with self.findings.noting():
                 symbol = self.symbol(item, owner, bindings, option.place)
             symbols.append(f"{symbol} " if isinstance(symbol, str) and symbol.endswith(",") else symbol)
+        if len(weights) > 1:
+            self.findings.problems.append(f"{option.place}: a weight is for its whole alternative. Give only one.")
         self.tally(len(symbols) + 1, option.place)
-        return Alternative(tuple(symbols), option.place, weight)
+        return Alternative(tuple(symbols), option.place, *weights[:1])
 
     def tally(self, n_symbols: int, place: str) -> None:
         self.n_symbols += n_symbols
@@ -127,6 +129,8 @@ def _span(kind: str, arguments: tuple[Symbol, ...], place: str) -> Span:
         raise SynthError(f"{place}: the bounds of log must be above 0. To include 0, use real.")
     if step <= 0:
         raise SynthError(f"{place}: the step must be above 0.")
+    if kind == "steps" and 0 < high - low < step:
+        raise SynthError(f"{place}: a step of {step} from {low} passes {high} at once. Write from, to, and the step.")
     if kind in ("int", "steps") or low == high:
         return Grid(low, high, step)
     return Interval(float(low), float(high), logarithmic=kind == "log")

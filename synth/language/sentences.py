@@ -65,8 +65,8 @@ class SentenceError(SynthError):
         found = next(islice(_TOKEN.finditer(sentence), token, None), None)
         self.cause = cause
         self.offset = found.start() if found else len(sentence.rstrip())
-        before = _visible(sentence[max(self.offset - 50, 0) : self.offset])
-        after = _visible(sentence[self.offset : self.offset + 30]).rstrip()
+        before = visible(sentence[max(self.offset - 50, 0) : self.offset])
+        after = visible(sentence[self.offset : self.offset + 30]).rstrip()
         line = sentence.count("\n", 0, self.offset) + 1
         column = self.offset - sentence.rfind("\n", 0, self.offset)
         place = f"line {line}, column {column}" if line > 1 else f"column {column}"
@@ -76,7 +76,7 @@ class SentenceError(SynthError):
         return SynthError, (str(self),)
 
 
-def _visible(text: str) -> str:
+def visible(text: str) -> str:
     """A character for each, so that the caret stays under the fault."""
     return "".join(character if character.isprintable() else " " if character.isspace() else "?" for character in text)
 

@@ -31,6 +31,9 @@ _EXAMPLES = """
 // To widen a rule, add to it. This component would be yours, loaded with --components FILE.py.
 // %extend {rule}: "my_{rule}"
 """
+_NO_EXAMPLES = """
+// To change a rule inside one of these families, start from that family: synth grammar new --family tree
+"""
 
 
 def starter(family: str, file: str) -> str:
@@ -41,7 +44,7 @@ def starter(family: str, file: str) -> str:
     imports = "\n".join(f"%import {family} ({line.rstrip(',')})" for line in names)
     named = {rule.name: rule for rule in reversed(rules)}  # a rule's inline choices come after it, under its name
     widest = max(named.values(), key=lambda rule: len(_plain_names(rule)))
-    examples = ""
+    examples = _NO_EXAMPLES
     if len(choices := _plain_names(widest)) > 1:
         examples = _EXAMPLES.format(rule=widest.name, first=choices[0], second=choices[1])
     return _TEMPLATE.format(family=family, file=file, imports=imports, examples=examples)

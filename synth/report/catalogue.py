@@ -1,6 +1,7 @@
 """The registry as a list, for `synth components` and for the reference page."""
 
 import math
+from difflib import get_close_matches
 from itertools import groupby
 from textwrap import fill
 from typing import Any, get_args
@@ -46,7 +47,10 @@ def listing(name: str | None = None) -> list[Item]:
     chosen = [item for item in items if name in (None, item.slot, item.name)]
     if not chosen:
         known = {word for item in items for word in (item.slot, item.name)}
-        raise SynthError(f"There is no slot or component {name!r}. {suggest(str(name), known)}")
+        hint = suggest(str(name), known)
+        if not get_close_matches(str(name), known):
+            hint = f"The slots are: {', '.join(dict.fromkeys(item.slot for item in items))}."
+        raise SynthError(f"There is no slot or component {name!r}. {hint}")
     return chosen
 
 
@@ -95,7 +99,10 @@ def _takes(annotation: Any) -> str:
         return _KINDS[annotation]
     if not isinstance(annotation, type):
         return f"a list, each {_takes(get_args(annotation)[0])}"
-    return "a formula" if issubclass(annotation, Formula) else f"from the slot {snake_case(annotation)}"
+    if not issubclass(annotation, Formula):
+        return f"from the slot {snake_case(annotation)}"
+    summed = f"; inside sum(...), also of {', '.join(annotation.summed)}" if annotation.summed else ""
+    return f"a formula of {', '.join(annotation.variables)}{summed}"
 
 
 def _range(low: float | None, high: float | None) -> str:

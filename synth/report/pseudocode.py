@@ -1,19 +1,26 @@
 """An algorithm in words: as pseudo-code, and against the nearest classic.
 
 A component's `outline` is its pseudo-code, with a `{field}` for each argument. A line that begins with ? is left out
-while its arguments are at their defaults. An argument with an outline of its own is set out below its line.
+while its fields are at their defaults. `{field:if}` writes nothing, and may have dots; on a line that has any, they
+alone decide. `{flag:yes|no}` writes one of two texts. An argument with an outline of its own is set out below its line.
 """
 
 from collections.abc import Iterator
+from operator import attrgetter
 from string import Formatter
 from textwrap import dedent, fill
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from synth.contract import Algorithm
 from synth.language.compiling import abridge, compile_sentence, spell
-from synth.language.components import Component, entries, parameters, slot_of
+from synth.language.components import Component, Entry, entries, parameters, slot_of
+from synth.language.expressions import Formula, walk
 
 _INDENT = "    "
+
+_Meanings = dict[tuple[str, str], None]
+"""Names with their meanings, in the order that they were met."""
 
 
 class _Difference(NamedTuple):
@@ -23,65 +30,103 @@ class _Difference(NamedTuple):
 
 
 def explanation(algorithm: Algorithm) -> str:
-    meanings: dict[tuple[str, str], None] = {}
-    code = list(_block(algorithm, meanings))
+    """Of what is run, which some arguments do not affect as they are written."""
+    run = algorithm.normalised()
+    meanings: _Meanings = {}
+    code = [f"{run.name}:", *_body(run, meanings)]
     glossary = [
-        fill(f"{name}: {text}", 110, initial_indent="  ", subsequent_indent="      ") for name, text in meanings
+        fill(f"{name}: {text}", 110, initial_indent="  ", subsequent_indent="      ") for name, text in meanings if text
     ]
-    return "\n".join([*code, "", "where", *glossary, "", *_comparison(algorithm)])
+    same = [
+        f"  {each.place or 'it'} is {abridge(each.ours)}, which acts as {abridge(each.theirs)}"
+        for each in _differences(algorithm, run, "")
+    ]
+    parts = [code, ["where", *glossary], ["As it was written,", *same] if same else [], _comparison(run)]
+    return "\n\n".join("\n".join(part) for part in parts if part)
 
 
 def _arguments(component: Component) -> dict[str, Any]:
     return {key: getattr(component, key) for key in parameters(type(component))}
 
 
-def _block(component: Component, meanings: dict[tuple[str, str], None]) -> Iterator[str]:
-    entry, arguments = entries(slot_of(type(component)))[component.name], _arguments(component)
-    meanings[component.name, entry.summary] = None
+def _entry(component: Component) -> Entry:
+    return entries(slot_of(type(component)))[component.name]
+
+
+def _body(component: Component, meanings: _Meanings) -> Iterator[str]:
+    meanings[component.name, _entry(component).summary] = None
     lines = dedent(component.outline).strip("\n").splitlines() or ["fit it to the rows"]
-    mentioned = {key for line in lines for key in _fields(line)}
-    yield f"{component.name}:"
-    for line in [*lines, *(f"with {key} = {{{key}}}" for key in arguments if key not in mentioned)]:
-        text, keys = line.lstrip(), _fields(line)
-        if text.startswith("?") and all(arguments[key] == entry.defaults.get(key) for key in keys):
+    mentioned = {key for line in lines for key, _ in _fields(line)}
+    if others := [f"{key}={{{key}}}" for key in _arguments(component) if key not in mentioned]:
+        lines.append(f"{_INDENT}with {', '.join(others)}")
+    for line in lines:
+        text = line.lstrip()
+        if not text.startswith("?") or _applies(line, component):
+            margin = _INDENT + line[: len(line) - len(text)]
+            yield from (margin + filled for filled in _filled(text.removeprefix("?"), component, meanings))
+
+
+def _fields(line: str) -> list[tuple[str, str | None]]:
+    return [(key, form) for _, key, form, _ in Formatter().parse(line) if key]
+
+
+def _applies(line: str, component: Component) -> bool:
+    defaults = SimpleNamespace(**_entry(component).defaults)
+    keys = [key for key, form in _fields(line) if form == "if"] or [key for key, _ in _fields(line)]
+    return any(attrgetter(key)(component) != attrgetter(key)(defaults) for key in keys)
+
+
+def _filled(line: str, component: Component, meanings: _Meanings) -> Iterator[str]:
+    """The line, and then what is set out below it."""
+    words, below = "", []
+    for text, key, form, _ in Formatter().parse(line):
+        words += text
+        if not key or form == "if":
             continue
-        margin = _INDENT + line[: len(line) - len(text)]
-        below = {key: _blocks_in(arguments[key]) for key in keys}
-        words = {key: "the following" if below[key] else _inline(arguments[key], meanings) for key in keys}
-        yield margin + text.removeprefix("?").format(**words)
-        for part in (part for parts in below.values() for part in parts):
-            yield from (margin + _INDENT + inner for inner in _block(part, meanings))
+        value = getattr(component, key)
+        if form:
+            words += form.split("|")[not value]
+        elif _has_block(value) and line.endswith(f"{{{key}}}"):
+            words += f"{value.name}:"
+            below += _body(value, meanings)
+        elif isinstance(value, tuple) and any(map(_has_block, value)):
+            words += "these:"
+            below += [_INDENT + inner for part in value for inner in (f"{part.name}:", *_body(part, meanings))]
+        else:
+            words += _inline(value, meanings)
+    yield words
+    yield from below
 
 
-def _fields(line: str) -> list[str]:
-    return [key for _, key, _, _ in Formatter().parse(line) if key]
+def _has_block(value: Any) -> bool:
+    return isinstance(value, Algorithm) or (isinstance(value, Component) and bool(value.outline))
 
 
-def _blocks_in(value: Any) -> list[Component]:
-    parts = value if isinstance(value, tuple) else (value,)
-    return [part for part in parts if isinstance(part, Algorithm) or (isinstance(part, Component) and part.outline)]
-
-
-def _inline(value: Any, meanings: dict[tuple[str, str], None]) -> str:
-    waiting = [value]
-    for part in waiting:
-        if isinstance(part, Component):
-            meanings[part.name, entries(slot_of(type(part)))[part.name].summary] = None
-            waiting += _arguments(part).values()
-        elif isinstance(part, tuple):
-            waiting += part
-    return spell(value)
+def _inline(value: Any, meanings: _Meanings) -> str:
+    """As a sentence, without the arguments that are off, or 0, by default."""
+    if isinstance(value, tuple):
+        return f"[{', '.join(_inline(item, meanings) for item in value)}]"
+    if isinstance(value, Formula):
+        known = {**value.variables, **value.summed}
+        names = [part for part in walk(value.expression) if isinstance(part, str)]
+        meanings.update({(name, f"{known[name][0].upper()}{known[name][1:]}."): None for name in names})
+    if not isinstance(value, Component):
+        return spell(value)
+    entry = _entry(value)
+    meanings[value.name, entry.summary] = None
+    shown = {key: item for key, item in _arguments(value).items() if item or item != entry.defaults.get(key)}
+    arguments = ", ".join(f"{key}={_inline(item, meanings)}" for key, item in shown.items())
+    return f"{value.name}({arguments})" if shown else value.name
 
 
 def _comparison(algorithm: Algorithm) -> list[str]:
-    ours = algorithm.normalised()
     classics = {
-        name: list(_differences(ours, compile_sentence(name, Algorithm).normalised(), ""))
+        name: list(_differences(algorithm, compile_sentence(name, Algorithm).normalised(), ""))
         for name, entry in entries(Algorithm).items()
         if entry.is_preset and entry.kind is type(algorithm)
     }
     if not classics:
-        return [f"No classic is a {algorithm.name}, so there is none to compare it with."]
+        return [f"No classic is based on {algorithm.name}, so there is none to compare it with."]
     name = min(classics, key=lambda name: sum(_weight(each) for each in classics[name]))
     title = f"{name} ({entries(Algorithm)[name].summary.rstrip('.')})"
     if not classics[name]:

@@ -8,9 +8,14 @@ import pandas as pd
 
 from synth.contract import Algorithm, Context
 from synth.data.dataset import Dataset, encode
+from synth.errors import SynthError
 from synth.kernels.budget import Budget, OverBudget
-from synth.language.derivation import sample
+from synth.language.components import entries, slots
+from synth.language.derivation import Derivation, sample
+from synth.language.excluding import names_in
 from synth.language.grammar import Grammar
+from synth.language.sentences import tokenise
+from synth.language.witnesses import witnesses
 from synth.search.proposals import candidate_of
 
 _ROWS = 90
@@ -18,14 +23,24 @@ _SECONDS = 10
 
 
 def rehearse(grammar: Grammar, count: int, seed: int) -> dict[str, list[str]]:
-    """The sentences that failed, by cause."""
+    """The sentences that failed, by cause. The first few are chosen so that no component of the user's is missed."""
     dataset, random = _mixed_data(), Random(seed)
     failures: dict[str, list[str]] = {}
-    for _ in range(count):
-        derivation = sample(grammar, random)
+    own = _with_users_components(grammar)[:count]
+    for derivation in [*own, *(sample(grammar, random) for _ in range(count - len(own)))]:
         if cause := _try(candidate_of(derivation).algorithm, dataset, seed):
             failures.setdefault(cause, []).append(derivation.text)
     return failures
+
+
+def _with_users_components(grammar: Grammar) -> list[Derivation]:
+    left = {name for slot in slots() for name, entry in entries(slot).items() if entry.module}
+    chosen = []
+    for witness in witnesses(grammar) if left else ():
+        if met := left & names_in(tokenise(witness.text)):
+            left -= met
+            chosen.append(witness)
+    return chosen
 
 
 def _try(algorithm: Algorithm, dataset: Dataset, seed: int) -> str:
@@ -36,7 +51,9 @@ def _try(algorithm: Algorithm, dataset: Dataset, seed: int) -> str:
         model.describe(dataset.schema)
     except OverBudget:
         return f"it takes over {_SECONDS} s on {_ROWS} rows"
-    except Exception as error:  # a user's component may raise anything
+    except SynthError as error:
+        return str(error)
+    except Exception as error:
         return f"{type(error).__name__}: {error}"
     return "" if np.allclose(shares.sum(axis=1), 1) else "its probabilities do not sum to 1"
 

@@ -69,6 +69,17 @@ def test_check_fits_samples_and_groups_their_failures(synth):
     assert re.search(r"[0-9]+ of 20: ArithmeticError: no luck\n  as in: guess\(fails=true\)", message)
 
 
+def test_check_fits_a_users_component_however_rarely_it_is_drawn(synth):
+    Path("rare.py").write_text(
+        'from synth import component\n@component("criterion")\ndef rarely_drawn(counts):\n    return 1 / 0\n'
+    )
+    Path("mine.lark").write_text(
+        '%import prelude (weight)\nstart: weight{"1e9", "j48"} | "j48(criterion=rarely_drawn)"'
+    )
+    message = synth("grammar", "check", "mine.lark", "--components", "rare.py", code=2).err
+    assert "1 of 20: The criterion 'rarely_drawn'" in message and "line 4) raised ZeroDivisionError" in message
+
+
 @pytest.mark.parametrize("family", shipped_names())
 def test_a_starter_is_its_family_and_its_example_works(synth, family):
     synth("grammar", "new", "mine.lark", "--family", family)
@@ -98,6 +109,9 @@ def test_components_gives_slots_arguments_ranges_and_meanings(synth):
     (item,) = json.loads(synth("components", "min_rows", "--json").out)["components"]
     assert item["slot"] == "stop" and item["arguments"][0]["low"] == 1
     assert "Did you mean 'gini'" in synth("components", "ginni", code=2).err
+    assert "The slots are: algorithm," in synth("components", "xyzzy", code=2).err
+    assert "a formula of p, n," in synth("components", "formula").out
+    assert "`optimise` is a number" in " ".join(synth("components", "class_by_class").out.split())
 
 
 def test_the_reference_page_is_current():
@@ -112,7 +126,7 @@ def test_explain_gives_pseudo_code_and_the_differences_from_the_nearest_classic(
     assert "prune.confidence is 0.1, and not 0.25" in text and "criterion is gini, and not gain_ratio" in text
     assert "This is the classic jrip" in synth("explain", "jrip").out
     Path("algorithm.txt").write_text("vote(members=[j48, k2])\n")
-    assert "No classic is a vote" in synth("explain", "algorithm.txt").out
+    assert "No classic is based on vote" in synth("explain", "algorithm.txt").out
 
 
 @pytest.mark.parametrize("grammar", shipped_names())
@@ -121,7 +135,28 @@ def test_an_explanation_names_every_component_that_is_not_a_default(grammar):
         algorithm = compile_sentence(sentence, Algorithm)
         code = explanation(algorithm).partition("\nwhere\n")[0]
         defaults = {"none", "all", "equal", "observed", "true", "false"}
-        assert names_in(tokenise(spell(algorithm))) - defaults <= set(re.findall(r"\w+", code)), sentence
+        assert names_in(tokenise(spell(algorithm.normalised()))) - defaults <= set(re.findall(r"\w+", code)), sentence
+
+
+@pytest.mark.parametrize(
+    ("sentence", "said", "unsaid"),
+    [
+        ("cn2", "find a rule by beam:", "hold out"),
+        ("jrip", "hold out a share of 0.333", "true\n"),
+        ("rules(induce=covering(post_process=drop_rules))", "hold out a share of 0.333", "afresh"),
+        ("cart", "hold out some of the rows for pruning", "undo the splits"),
+        ("j48", "undo the splits that save no training error\n", "hold out"),
+        ("j48(criterion=twoing)", "binary if it is nominal", "penalty=true"),
+        ("j48(criterion=twoing)", "branching is multiway, which acts as binary", "multiway if"),
+        ("network(search=aode)", "average the products", "be parents (0"),
+        ("bagging(base=svm, bootstrap=false, row_share=0.5)", "without replacement", "class_weights"),
+        ("lmt", "by logistic_regression:\n", "fitted(model"),
+        ("j48(criterion=formula(merit=gain / smallest))", "\n  smallest: ", "\n  branches: "),
+    ],
+)
+def test_pseudo_code_says_what_is_run_and_nothing_else(sentence, said, unsaid):
+    text = explanation(compile_sentence(sentence, Algorithm))
+    assert said in text and unsaid not in text
 
 
 def test_exclude_and_start_from_reach_the_search(synth):

@@ -88,7 +88,7 @@ def test_a_grammar_saved_on_windows_reads_the_same(tmp_path):
     ("text", "message"),
     [
         ('start: "j48"\nrule "x"', "line 2"),
-        ('start: "j48" (', "Unclosed parenthesis, at line 1"),
+        ('start: "j48" (', "line 1: this is not Lark's syntax. A bracket is still open"),
         ('other: "j48"', "there is no rule 'start'"),
         ('start: "j48"\n  | "x" nope', "line 2: 'nope' is used but not defined"),
         ('start: "j48" | loop\nloop: "x" loop', "line 2: the rule 'loop' never ends"),

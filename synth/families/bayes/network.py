@@ -81,8 +81,8 @@ class Network(Algorithm):
         ?keep these columns: {select}
         cut each numeric column into bins: {discretise}
         for a missing value: {missing}
-        find the arcs: {search}
-        ?let an attribute choose its parents among {candidates} others
+        find the arcs by {search}
+        ?let only the {candidates} most informative attributes be parents (0 lets all)
         count a table for each node given its parents, adding {alpha} to every cell
         to predict:
             for each class, multiply its prior ({prior}) by each attribute's entry in its table

@@ -59,6 +59,12 @@ class Aode(StructureSearch):
 
     n: int = bounded(default=10, low=1)
 
+    outline = """
+        for each of the {n} most informative attributes, make a network:
+            the class and that attribute are the parents of every other attribute
+        do what follows for each network, and average the products
+    """
+
     def networks(self, bench: Workbench) -> Ints:
         chosen = bench.ranking()[1 : self.n + 1]
         if not len(chosen):

@@ -25,7 +25,9 @@ class Bagging(Repeated):
         ?weigh the classes: {class_weights}
         ?keep these columns: {select}
         {n} times:
-            draw a share of {row_share} of the rows (with replacement: {bootstrap}), and {column_share} of the columns
+            draw as many rows as there are, {bootstrap:with|without} replacement
+                ?but stop at a share of {row_share} of that number
+            ?draw a share of {column_share} of the columns
             fit {base}
         to predict: average the models' probabilities
     """

@@ -89,7 +89,8 @@ class Boosting(Repeated):
         ?keep these columns: {select}
         up to {n} times:
             on the weighted rows, fit {base}
-            give the model a say that grows with its accuracy, times {rate}
+            give the model a say that grows with its accuracy
+            ?multiply that say by {rate}
             add weight to the rows that it got wrong
         to predict: let the models vote, each with its say
     """

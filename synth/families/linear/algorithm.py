@@ -31,8 +31,8 @@ class LogisticRegression(Algorithm):
         ?weigh the classes: {class_weights}
         ?keep these columns: {select}
         turn the columns into features: {scaling}
-        find the weights that minimise the log loss, plus a penalty divided by {c}
-            the penalty is a ridge, with a share of {l1_share} as a lasso
+        find the weights that minimise the log loss, plus a ridge penalty divided by {c}
+            ?make a share of {l1_share} of that penalty a lasso
             ?stop when the gain falls below a share of {tolerance}
         to predict: give the softmax of each class's weighted sum
     """

@@ -26,6 +26,7 @@ class RuleAlgorithm(Algorithm):
         ?keep these columns: {select}
         learn rules by {induce}
         close them with a default rule, for the rows that none matches
+        to predict: follow the first rule that matches, or in an unordered set weigh up all that do
     """
 
     def normalised(self) -> Algorithm:

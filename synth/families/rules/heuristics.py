@@ -11,12 +11,12 @@ if TYPE_CHECKING:
 
 COUNTS = {
     "p": "the weight of its class that the rule covers",
-    "n": "the weight of the other classes that it covers",
-    "p0": "p of the rule that it came from",
-    "n0": "n of that rule",
+    "n": "the weight of the other classes that the rule covers",
+    "p0": "the weight of its class that the rule's parent covers",
+    "n0": "the weight of the other classes that the rule's parent covers",
     "P": "the weight of its class that there is to cover",
-    "N": "that of the other classes",
-    "classes": "their number, or 2 if the rule's class is fixed in advance",
+    "N": "the weight of the other classes that there is to cover",
+    "classes": "the number of classes, or 2 if the rule's class is fixed in advance",
 }
 """In the order of a calculator's inputs."""
 

@@ -50,11 +50,11 @@ class Covering(RuleInduction):
     max_conditions: int = bounded(default=0, low=0)
 
     outline = """
+        ?{loop.prune:if}{post_process:if}hold out a share of {holdout} of the rows, to judge any pruning
+        ?{resplit:if}for the pruning of each new rule, hold that share out afresh
         arrange the rules as {model}
         find them by {loop}
-        ?then go over the whole model: {post_process}
-        any pruning is judged on a share of {holdout} of the rows
-        ?hold those out anew for each rule: {resplit}
+        ?then go over the whole model by {post_process}
         ?keep at most {max_rules} rules
         ?keep at most {max_conditions} conditions in a rule
     """

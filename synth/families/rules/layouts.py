@@ -103,6 +103,13 @@ class ClassByClass(RuleLayout):
     description_length: bool = False
     optimise: int = bounded(default=0, low=0, high=100)
 
+    outline = """
+        take the classes in turn ({order}), and find each one's rules against the classes that follow
+        ?{description_length:if}end a class's rules when their description length is 64 bits above the least so far
+        ?then revise the class's rules, in {optimise} passes
+        leave the last class to the default rule
+    """
+
     @property
     def code(self) -> Layout:
         return Layout.CLASS_BY_CLASS

@@ -64,7 +64,7 @@ class Repeat(CoveringLoop):
     outline = """
         until {until}:
             find a rule by {find}
-            ?prune it: {prune}
+            ?prune it on the held-out rows: {prune}
             ?if its accuracy is below {min_accuracy}: drop it, and stop
             keep it, and set aside the rows that it covers
     """

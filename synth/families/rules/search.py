@@ -160,6 +160,6 @@ class Beam(RuleSearch):
             refine each rule in the beam: {refine}
             admit these candidates: {admit}
             the beam becomes the best {width}, by {heuristic}
-        ?put thresholds at training values: {at_value}
+        ?{at_value:if}put thresholds at training values, not midway
         return the best rule met
     """

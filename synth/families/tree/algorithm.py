@@ -53,6 +53,7 @@ class TreeAlgorithm(Algorithm):
     outline = """
         ?weigh the classes: {class_weights}
         ?keep these columns: {select}
+        ?{prune.held_out_share:if}hold out some of the rows for pruning, and grow on the rest
         grow(rows):
             if the rows are of one class, or {stop} says so: return a leaf
             for each of these columns: {attributes}
@@ -61,11 +62,11 @@ class TreeAlgorithm(Algorithm):
             if no split gains: return a leaf
             divide the rows by the best split; for those without a value, {missing_train}
             grow(the rows of each branch)
-        ?undo the splits that save no training error: {collapse}
-        ?prune: {prune}
+        ?{collapse:if}undo the splits that save no training error
+        ?prune by {prune}
         to predict:
             follow the row to a leaf; where its value is missing, {missing_predict}
-            give the leaf's probabilities: {leaves}
+            give the leaf's probabilities by {leaves}
     """
 
     def normalised(self) -> Algorithm:

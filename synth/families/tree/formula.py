@@ -23,15 +23,15 @@ class Impurity(Formula):
 
     variables: ClassVar[Mapping[str, str]] = {"size": "the branch's weight", **_OF_NODE}
     summed: ClassVar[Mapping[str, str]] = {
-        "share": "count / size",
+        "share": "the class's share of the branch's weight",
         "count": "the class's weight in the branch",
-        "class_total": "its weight in all the branches",
+        "class_total": "the class's weight in all the branches",
     }
 
 
 class SplitMerit(Formula):
     variables: ClassVar[Mapping[str, str]] = {
-        "gain": "before - after",
+        "gain": "the fall in impurity, from the rows as one branch to the mean of the branches, weighed by size",
         "before": "the impurity of the rows as one branch",
         "after": "the mean impurity of the branches, weighed by size",
         "split_entropy": "the entropy of the branches' sizes, in bits",

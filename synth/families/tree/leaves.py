@@ -51,13 +51,18 @@ class Shrunk(Leaves):
 class Fitted(Leaves):
     """Fit a `model` in each impure leaf that weighs `min_rows`, in a tree of at most `max_leaves` (0 for any).
 
-    The other leaves keep their frequencies. The cap holds besides the tree's stop, so that a grammar can keep such
-    trees small whatever stop it draws.
+    The other leaves keep their frequencies. The cap holds besides the tree's stop.
     """
 
     model: Algorithm
     min_rows: int = bounded(default=15, low=1)
     max_leaves: int = bounded(default=0, low=0)
+
+    outline = """
+        ?the tree was grown to at most {max_leaves} leaves
+        a leaf that is pure, or weighs less than {min_rows}, gives its frequencies
+        any other asks a model that was fitted on its rows by {model}
+    """
 
     @property
     def learner(self) -> NodeLearner:

@@ -62,6 +62,13 @@ class Wrapped(Algorithm):
     class_weights: ClassWeights = attrs.field(default=NoClassWeights())
     select: Selection = attrs.field(default=AllColumns())
 
+    outline = """
+        ?weigh the classes: {class_weights}
+        ?keep these columns: {select}
+        encode the columns as numbers, and scale them: {scale}
+        fit the classifier to them
+    """
+
     needs_dense: ClassVar[bool] = False
     """If so, wide data is first cut to its most relevant columns."""
     precision: ClassVar[type[np.floating[Any]]] = np.float32

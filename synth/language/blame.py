@@ -1,0 +1,60 @@
+"""Which part of a grammar answers for a fault in one of its sentences."""
+
+from collections.abc import Iterator
+
+from synth.language.derivation import Derivation, Path
+from synth.language.grammar import Alternative
+from synth.language.linking import SHIPPED
+from synth.language.sentences import tokenise
+
+
+def place_of(node: Derivation) -> str:
+    return node.choice.place if isinstance(node.choice, Alternative) else node.rule.place
+
+
+def open_brackets(text: str) -> int:
+    """Negative if more are closed than opened."""
+    return sum([(token in "([") - (token in ")]") for token in tokenise(text)])
+
+
+def unbalanced_part(node: Derivation) -> tuple[Path, Derivation]:
+    """The smallest subtree whose brackets are off in the same way as those of the whole."""
+    surplus = open_brackets(node.text)
+    for position, child in enumerate(node.children):
+        if open_brackets(child.text) * surplus > 0 and not _is_shipped_throughout(child):
+            path, part = unbalanced_part(child)
+            return (position, *path), part
+    return (), node
+
+
+def author(derivation: Derivation, offset: int, *, of_gap: bool = False) -> Derivation:
+    """The subtree that itself wrote the character at this offset, or with `of_gap` one that wrote nothing there.
+
+    A shipped grammar is sound by itself, so its place goes to the user's text before it, or else after it.
+    """
+    pieces = list(_pieces(derivation))
+    at, start = len(pieces) - 1, 0
+    for position, (_, text) in enumerate(pieces):
+        if offset < start + len(text) or (of_gap and not text and offset == start):
+            at = position
+            break
+        start += len(text)
+    nearest = [node for node, _ in (*pieces[at::-1], *pieces[at + 1 :])]
+    return next((node for node in nearest if not _is_shipped(node)), nearest[0])
+
+
+def _pieces(node: Derivation) -> Iterator[tuple[Derivation, str]]:
+    if not isinstance(node.choice, Alternative) or not node.choice.symbols:
+        yield node, node.text
+        return
+    children = iter(node.children)
+    for symbol in node.choice.symbols:
+        yield from [(node, symbol)] if isinstance(symbol, str) else _pieces(next(children))
+
+
+def _is_shipped(node: Derivation) -> bool:
+    return place_of(node).startswith(str(SHIPPED))
+
+
+def _is_shipped_throughout(node: Derivation) -> bool:
+    return all(_is_shipped(part) for _, part in node.walk())
