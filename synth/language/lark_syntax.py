@@ -6,6 +6,7 @@ parser of grammar files is used, which is undocumented: hence the pin on Lark's 
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -19,6 +20,7 @@ from synth.language.findings import Findings
 from synth.language.syntax_advice import syntax_problem
 
 _MOST_CHARACTERS = 200_000
+_MOST_SLIPS = 10  # past that, it may be no grammar at all
 _STATEMENT = re.compile(r"(?<!\\)\n(?=[%!?\w])")
 
 
@@ -101,7 +103,8 @@ def read_statements(path: Path, findings: Findings) -> Iterator[Definition | Imp
             elif statement.data in ("rule", "term"):
                 yield _definition("define", statement, path)
     except UnexpectedInput as error:
-        *others, last = list(_syntax_problems(text, path)) or [_syntax_problem(error, text, path, 0)]
+        found = list(islice(_syntax_problems(text, path), _MOST_SLIPS))
+        *others, last = found or [_syntax_problem(error, text, path, 0)]
         findings.problems += others
         raise SynthError(last) from None
     except RecursionError:

@@ -78,7 +78,8 @@ def _applies(line: str, component: Component) -> bool:
 
 def _filled(line: str, component: Component, meanings: _Meanings) -> Iterator[str]:
     """The line, and then what is set out below it."""
-    words, below = "", []
+    words = ""
+    below: list[str] = []
     for text, key, form, _ in Formatter().parse(line):
         words += text
         if not key or form == "if":

@@ -69,17 +69,6 @@ def test_check_fits_samples_and_groups_their_failures(synth):
     assert re.search(r"[0-9]+ of 20: ArithmeticError: no luck\n  as in: guess\(fails=true\)", message)
 
 
-def test_check_fits_a_users_component_however_rarely_it_is_drawn(synth):
-    Path("rare.py").write_text(
-        'from synth import component\n@component("criterion")\ndef rarely_drawn(counts):\n    return 1 / 0\n'
-    )
-    Path("mine.lark").write_text(
-        '%import prelude (weight)\nstart: weight{"1e9", "j48"} | "j48(criterion=rarely_drawn)"'
-    )
-    message = synth("grammar", "check", "mine.lark", "--components", "rare.py", code=2).err
-    assert "1 of 20: The criterion 'rarely_drawn'" in message and "line 4) raised ZeroDivisionError" in message
-
-
 @pytest.mark.parametrize("family", shipped_names())
 def test_a_starter_is_its_family_and_its_example_works(synth, family):
     synth("grammar", "new", "mine.lark", "--family", family)

@@ -54,6 +54,7 @@ def test_every_slip_in_the_syntax_is_reported_at_once(grammar_file):
     grammar_file("\nstart: 'a'\nb = c", "other")
     path = grammar_file('%import .other.start -> other\nstart: other\n\n// note\n    | "ginni"')
     assert [place for place, _ in problems(path)] == ["mine:5", "other:2", "other:3"]
+    assert len(problems(grammar_file("1,2\n" * 40_000))) == 10
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,10 @@ from synth.language.formula_reading import formula
 from synth.language.simplifying import simplified, simplify
 
 _MOST_CARRIED_SUMS = 4  # each takes a walk of its own
-_OF_NODE = {"total": "the weight of the rows being split", "classes": "the number of classes among them"}
+_OF_NODE = {
+    "total": "the weight of the rows being split",
+    "classes": "the number of classes among the rows being split",
+}
 
 
 class Impurity(Formula):
