@@ -15,7 +15,10 @@ from synth.language.formula_reading import formula
 from synth.language.simplifying import simplified, simplify
 
 _MOST_CARRIED_SUMS = 4  # each takes a walk of its own
-_OF_NODE = {"total": "the weight of the rows being split", "classes": "the number of classes among them"}
+_OF_NODE = {
+    "total": "the weight of the rows being split",
+    "classes": "the number of classes among the rows being split",
+}
 
 
 class Impurity(Formula):
@@ -23,15 +26,15 @@ class Impurity(Formula):
 
     variables: ClassVar[Mapping[str, str]] = {"size": "the branch's weight", **_OF_NODE}
     summed: ClassVar[Mapping[str, str]] = {
-        "share": "count / size",
+        "share": "the class's share of the branch's weight",
         "count": "the class's weight in the branch",
-        "class_total": "its weight in all the branches",
+        "class_total": "the class's weight in all the branches",
     }
 
 
 class SplitMerit(Formula):
     variables: ClassVar[Mapping[str, str]] = {
-        "gain": "before - after",
+        "gain": "the fall in impurity, from the rows as one branch to the mean of the branches, weighed by size",
         "before": "the impurity of the rows as one branch",
         "after": "the mean impurity of the branches, weighed by size",
         "split_entropy": "the entropy of the branches' sizes, in bits",
