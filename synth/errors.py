@@ -17,5 +17,5 @@ def suggest(name: str, known: Iterable[str]) -> str:
     choices = sorted(known)
     if near := get_close_matches(name, choices):
         return f"Did you mean {' or '.join(map(repr, near))}?"
-    shown = ", ".join(choices[:25]) + (", ..." if len(choices) > 25 else "")
+    shown = ", ".join(choices[:25]) + (f" and {len(choices) - 25:,} more" if len(choices) > 25 else "")
     return f"The choices are: {shown}." if choices else "There is nothing to choose from."

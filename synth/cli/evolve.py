@@ -101,7 +101,7 @@ def evolve(
         metric=metric,
         max_size=max_size,
         ensemble=ensemble,
-        exclude=tuple(name.strip() for names in exclude or () for name in names.split(",")),
+        exclude=tuple(name.strip() for names in exclude or () for name in names.split(",") if name.strip()),
         start_from=tuple(map(sentence_from, start_from or ())),
         candidate_seconds=seconds("--candidate-time", candidate_time),
         estimate=estimate,

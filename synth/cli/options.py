@@ -67,4 +67,6 @@ def sentence_from(given: str) -> str:
     if given.isidentifier() or "(" in given:
         return given
     path = Path(given) / "algorithm.txt" if Path(given).is_dir() else Path(given)
+    if not path.is_file() and (path.suffix or "/" in given):
+        raise SynthError(f"{given} is not a sentence, and there is no file {path}.")
     return path.read_text(encoding="utf-8-sig", errors="replace") if path.is_file() else given

@@ -57,6 +57,11 @@ def read_test(path: Path, training: Source, reading: Reading) -> Source:
     table = read_like(path, str(training.labels.name), kinds, spelling_of(training.features), reading.encoding)
     source = _set_apart(path, table, roles)
 
+    if source.groups is not None and training.groups is not None:
+        shared = set(source.groups.astype(str)) & set(training.groups.astype(str))
+        if shared:
+            warn(path, f"{len(shared):,} of its groups are in the training data too, which flatters the estimate.")
+
     classes, found = training.labels.unique().tolist(), source.labels.unique().tolist()
     places = dict(zip(found, places_among(classes, found), strict=True))
     if unknown := sorted(label for label, place in places.items() if place is None):

@@ -2,12 +2,10 @@
 
 import math
 import os
-import time
 from collections.abc import Iterable, Sequence
 from numbers import Integral, Real
 from typing import Any, Self
 
-import attrs
 import numpy as np
 import pandas as pd
 from joblib import effective_n_jobs
@@ -26,6 +24,8 @@ from synth.search.log import Record
 from synth.search.result import Finalist
 from synth.search.run import Search
 
+_WORTH_WAITING = 6  # seconds of a run, of which its workers take about two to start
+
 
 class SynthClassifier(Classifier):
     """A classifier that designs an algorithm for its training data, and then runs it.
@@ -43,7 +43,6 @@ class SynthClassifier(Classifier):
     metric : {"f1_weighted", "gmean", "accuracy", "balanced_accuracy", "roc_auc", "log_loss"}
     time_limit : float or None
         Seconds for the whole of `fit`. None turns every clock off, and makes a run exactly repeatable.
-        The clock stops while scikit-learn's worker processes start, which happens once in a process.
     max_evaluations : int or None
         The most pairs of an algorithm and a split to try.
     candidate_time_limit : float or None
@@ -129,7 +128,9 @@ class SynthClassifier(Classifier):
             start_from=_texts("start_from", self.start_from),
         )
         dataset = self._read_training(X, y, sample_weight, groups)
-        result = search.run([dataset], _with_workers_started(search, limits))
+        if (limits.seconds or 0) >= _WORTH_WAITING and any(isinstance(kind, USES_WORKERS) for kind in search.kinds):
+            start_workers()  # or the first scikit-learn candidates, which are the classics, would fail waiting
+        result = search.run([dataset], limits)
         (self.model_,) = learners_of(result.winner, [dataset])
         self.algorithm_ = self.model_.algorithm_
         points = [(point.score * search.metric.sign, learners_of(point, [dataset])[0]) for point in result.finalists]
@@ -164,16 +165,6 @@ def learners_of(finalist: Finalist, datasets: Sequence[Dataset]) -> list[Learner
         fitted_learner(finalist.candidate.sentence, dataset.schema, model, finalist.seed)
         for dataset, model in zip(datasets, finalist.models, strict=True)
     ]
-
-
-def _with_workers_started(search: Search, limits: Limits) -> Limits:
-    """Otherwise the first scikit-learn candidates, which are the classics, would fail while they wait for one."""
-    begun = time.monotonic()
-    if limits.seconds and any(isinstance(algorithm, USES_WORKERS) for algorithm in search.kinds):
-        start_workers()
-    waited = time.monotonic() - begun
-    search.log.started += waited
-    return attrs.evolve(limits, started=limits.started + waited)
 
 
 def _require_positive(name: str, value: Any, kind: type) -> None:

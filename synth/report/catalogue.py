@@ -18,7 +18,8 @@ _PAGE = """\
 # Components
 
 Every name that a sentence may use, by slot. `synth components NAME` prints one slot or component, and
-`synth components --markdown` writes this page.
+`synth components --markdown` writes this page. The pages on [trees](trees.md), [rules](rules.md) and
+[networks](bayes.md) say more of each argument.
 """
 
 

@@ -64,6 +64,8 @@ def test_columns_of_weights_and_groups_are_not_learnt_from(synth):
     synth("evolve", "data.csv", "--groups", "site", "--weights", "w", "--grammar", "head_dt", "--evaluations", 40)
     learner = load_model("run/model.json")
     assert list(learner.feature_names_in_) == ["x"] and learner.predict(pd.DataFrame({"x": [0]}))[0] == "a"
+    warned = synth("evolve", "data.csv", "--groups", "site", "--test", "data.csv", "--evaluations", 5).err
+    assert "10 of its groups are in the training data too" in warned
 
 
 def test_writing_to_dev_stdout_keeps_what_it_is_redirected_to(synth):
@@ -129,6 +131,7 @@ def test_grammar_count_and_sample(synth):
         ("evolve wine.csv --test ragged.csv", "ragged.csv"),
         ("evolve wine.csv wine.csv --test wine.csv", "--test goes with one data set"),
         ("evolve wine.csv --evaluations 9 --candidate-time 0.000001ms", "No candidate was scored"),
+        ("explain absent.txt", "there is no file absent.txt"),
         ("grammar count absent.lark", "absent.lark: No such file"),
         ("show wine.csv", "wine.csv is not a saved model"),
     ],

@@ -1,7 +1,6 @@
 """What must happen before a clock starts, and only once."""
 
 import pickle
-import time
 
 import pytest
 
@@ -31,19 +30,18 @@ def test_a_lack_of_skops_is_found_before_the_search_wherever_the_part_is(grammar
         make_search(grammar_file(text), start_from=starters).get_ready()
 
 
-@pytest.mark.parametrize(("sentence", "seconds", "starts"), [("lda", 60, 1), ("lda", None, 0), ("j48", 60, 0)])
-def test_the_workers_start_off_the_clock_and_only_if_needed(grammar_file, monkeypatch, sentence, seconds, starts):
-    calls, now = [], time.monotonic
+@pytest.mark.parametrize(
+    ("sentence", "seconds", "starts"), [("bagging(base=svm)", 60, 1), ("svm", 3, 0), ("svm", None, 0), ("j48", 60, 0)]
+)
+def test_the_estimator_waits_for_workers_that_it_needs_and_has_time_for(
+    monkeypatch, grammar_file, sentence, seconds, starts
+):
+    calls = []
 
-    def start_for_an_hour():
-        calls.append(None)
-        monkeypatch.setattr(time, "monotonic", lambda: now() + 3600)
-
-    def run(search, datasets, limits):
-        assert limits.elapsed < 1000 and search.log.seconds < 1000
+    def run(*_):
         raise InterruptedError
 
-    monkeypatch.setattr(synth_classifier, "start_workers", start_for_an_hour)
+    monkeypatch.setattr(synth_classifier, "start_workers", lambda: calls.append(None))
     monkeypatch.setattr(synth_classifier.Search, "run", run)
     search = SynthClassifier(grammar_file(f'start: "{sentence}"'), time_limit=seconds, max_evaluations=5)
     with pytest.raises(InterruptedError):
