@@ -45,7 +45,7 @@ def chance(seconds: float, n_runs: int) -> None:
         with tempfile.TemporaryDirectory() as folder:
             for seed in range(n_runs):
                 shuffled = np.random.default_rng(seed).permutation(labels.to_numpy())
-                features.assign(shuffled=shuffled).to_csv(path := Path(folder, "shuffled.csv"), index=False)
+                features.copy().assign(shuffled=shuffled).to_csv(path := Path(folder, "shuffled.csv"), index=False)
                 runs.append(evolve(path, seconds, "--metric", "balanced_accuracy", "--seed", str(seed)))
         scores = [run["estimates"][0]["score"] for run in runs]
         own = statistics.fmean(run["search_score"] for run in runs)
