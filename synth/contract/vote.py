@@ -19,7 +19,6 @@ from synth.kernels.matrix import Matrix
 from synth.kernels.sample import Sample
 from synth.language.components import ArgumentError, component
 
-_MOST_DRAWN = 10
 _HEADING = "The average of these models' probabilities"
 
 
@@ -47,9 +46,8 @@ class VoteModel(Model):
         return {"members": [member.to_record() for member in self.members]}
 
     def picture(self, schema: Schema) -> str:
-        pictures = [member.picture(schema) for member in self.members[:_MOST_DRAWN]]
-        heading = _HEADING + f" (the first {_MOST_DRAWN} are drawn)" * (len(self.members) > _MOST_DRAWN)
-        return html.figure(html.tag("p", heading), html.sections(list(self._titles())[:_MOST_DRAWN], pictures))
+        pictures = (member.picture(schema) for member in self.members)
+        return html.figure(html.tag("p", _HEADING), html.sections(self._titles(), pictures))
 
     def draw(self, schema: Schema) -> str:
         return dot.side_by_side(self._titles(), (member.draw(schema) for member in self.members))
