@@ -7,6 +7,7 @@ from synth.errors import suggest
 from synth.language.components import (
     ArgumentError,
     Component,
+    arguments_of,
     entries,
     parameters,
     slot_of,
@@ -20,7 +21,7 @@ from synth.language.sentences import Applied, Atom, Call, Items, Phrase, Sentenc
 
 C = TypeVar("C", bound=Component)
 
-_LITERALS = {int: "a whole number", float: "a number", bool: "true or false", str: "quoted text"}
+LITERALS = {int: "a whole number", float: "a number", bool: "true or false", str: "quoted text"}
 _LARGEST_WHOLE = 2**31 - 1  # kernels take C ints
 _SURELY_SHALLOW, _SURELY_SHORT = 30, 60
 
@@ -53,7 +54,7 @@ def abridge(value: Any) -> str:
         return f"[{', '.join(map(abridge, value))}]"
     if not isinstance(value, Component):
         return spell(value)
-    given = {key: getattr(value, key) for key in parameters(type(value))}
+    given = arguments_of(value)
     named = entries(slot_of(type(value)))
     for name, entry in named.items():
         if entry.kind is type(value) and entry.defaults == given:
@@ -64,7 +65,7 @@ def abridge(value: Any) -> str:
 
 
 def _build(phrase: Phrase, wanted: Any, sentence: str) -> object:
-    if wanted in _LITERALS:
+    if wanted in LITERALS:
         return _build_literal(phrase, wanted, sentence)
     if not isinstance(wanted, type):
         if not isinstance(phrase, Items):
@@ -97,7 +98,7 @@ def _build_literal(phrase: Phrase, wanted: type, sentence: str) -> object:
             return wanted(value)
     elif type(value) is wanted:
         return value
-    raise SentenceError(f"expected {_LITERALS[wanted]}.", sentence, phrase.token)
+    raise SentenceError(f"expected {LITERALS[wanted]}.", sentence, phrase.token)
 
 
 def _build_component(call: Call, slot: type[Component], sentence: str) -> Component:

@@ -23,7 +23,7 @@ class Component:
 
     def changed(self, **arguments: object) -> Self:
         """A copy with other values for some arguments."""
-        return type(self)(**{key: getattr(self, key) for key in parameters(type(self))} | arguments)
+        return type(self)(**arguments_of(self) | arguments)
 
 
 C = TypeVar("C", bound=Component)
@@ -79,6 +79,10 @@ def parameters(kind: type[Component]) -> Mapping[str, Any]:
     return _PARAMETERS[kind]
 
 
+def arguments_of(component: Component) -> dict[str, Any]:
+    return {key: getattr(component, key) for key in parameters(type(component))}
+
+
 def bounded(*, default: float, low: float, high: float = math.inf) -> Any:
     """A numeric field with inclusive bounds."""
 
@@ -117,7 +121,7 @@ def enrol(kind: type[C], name: str, module: str = "") -> type[C]:
 
 def preset(name: str, value: Component, summary: str) -> None:
     """Give a finished component a name of its own. Arguments to that name change it."""
-    defaults = {key: getattr(value, key) for key in parameters(type(value))}
+    defaults = arguments_of(value)
     _register(name, Entry(type(value), defaults, summary, is_preset=True))
 
 

@@ -9,11 +9,10 @@ from typing import Any, get_args
 import attrs
 
 from synth.errors import SynthError, suggest
-from synth.language.compiling import abridge
+from synth.language.compiling import LITERALS, abridge
 from synth.language.components import Component, Entry, entries, parameters, slots, snake_case
 from synth.language.expressions import Formula
 
-_KINDS = {int: "a whole number", float: "a number", bool: "true or false", str: "quoted text"}
 _PAGE = """\
 # Components
 
@@ -96,8 +95,8 @@ def _item(slot: type[Component], name: str, entry: Entry) -> Item:
 
 
 def _takes(annotation: Any) -> str:
-    if annotation in _KINDS:
-        return _KINDS[annotation]
+    if annotation in LITERALS:
+        return LITERALS[annotation]
     if not isinstance(annotation, type):
         return f"a list, each {_takes(get_args(annotation)[0])}"
     if not issubclass(annotation, Formula):

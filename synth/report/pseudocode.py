@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from synth.contract import Algorithm
 from synth.language.compiling import abridge, compile_sentence, spell
-from synth.language.components import Component, Entry, entries, parameters, slot_of
+from synth.language.components import Component, Entry, arguments_of, entries, slot_of
 from synth.language.expressions import Formula, walk
 
 _INDENT = "    "
@@ -45,10 +45,6 @@ def explanation(algorithm: Algorithm) -> str:
     return "\n\n".join("\n".join(part) for part in parts if part)
 
 
-def _arguments(component: Component) -> dict[str, Any]:
-    return {key: getattr(component, key) for key in parameters(type(component))}
-
-
 def _entry(component: Component) -> Entry:
     return entries(slot_of(type(component)))[component.name]
 
@@ -57,7 +53,7 @@ def _body(component: Component, meanings: _Meanings) -> Iterator[str]:
     meanings[component.name, _entry(component).summary] = None
     lines = dedent(component.outline).strip("\n").splitlines() or ["fit it to the rows"]
     mentioned = {key for line in lines for key, _ in _fields(line)}
-    if others := [f"{key}={{{key}}}" for key in _arguments(component) if key not in mentioned]:
+    if others := [f"{key}={{{key}}}" for key in arguments_of(component) if key not in mentioned]:
         lines.append(f"{_INDENT}with {', '.join(others)}")
     for line in lines:
         text = line.lstrip()
@@ -115,7 +111,7 @@ def _inline(value: Any, meanings: _Meanings) -> str:
         return spell(value)
     entry = _entry(value)
     meanings[value.name, entry.summary] = None
-    shown = {key: item for key, item in _arguments(value).items() if item or item != entry.defaults.get(key)}
+    shown = {key: item for key, item in arguments_of(value).items() if item or item != entry.defaults.get(key)}
     arguments = ", ".join(f"{key}={_inline(item, meanings)}" for key, item in shown.items())
     return f"{value.name}({arguments})" if shown else value.name
 
@@ -138,7 +134,7 @@ def _comparison(algorithm: Algorithm) -> list[str]:
 
 def _differences(ours: Any, theirs: Any, place: str) -> Iterator[_Difference]:
     if isinstance(ours, Component) and type(ours) is type(theirs):
-        for key, value in _arguments(ours).items():
+        for key, value in arguments_of(ours).items():
             yield from _differences(value, getattr(theirs, key), f"{place}.{key}".lstrip("."))
     elif ours != theirs:
         yield _Difference(place, ours, theirs)

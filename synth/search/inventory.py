@@ -6,7 +6,7 @@ from typing import cast
 
 from synth.contract import Algorithm
 from synth.language.checking import check
-from synth.language.components import parameters
+from synth.language.components import arguments_of
 from synth.language.derivation import Derivation
 from synth.language.grammar import Grammar
 from synth.language.witnesses import witnesses
@@ -37,6 +37,6 @@ def _parts(algorithm: Algorithm) -> Iterator[Algorithm]:
 
 
 def _members(algorithm: Algorithm) -> list[Algorithm]:
-    values = [getattr(algorithm, name) for name in parameters(type(algorithm))]
+    values = arguments_of(algorithm).values()
     items = [item for value in values for item in (value if isinstance(value, tuple) else [value])]
     return [item for item in items if isinstance(item, Algorithm)]
