@@ -4,6 +4,7 @@ from libc.stdint cimport int64_t
 
 from synth.kernels.memory cimport Pool
 from synth.kernels.sample cimport Rows, Sample
+from synth.kernels.sieve cimport Sieve
 from synth.kernels.table cimport MISSING, Column, Entry, Table
 
 
@@ -18,14 +19,14 @@ cdef struct Portion:
     Rows rows
     int n_segments
     Segment* segments  # NULL until filled; the entries follow in the same allocation
-    int64_t n_entries
+    int64_t n_entries  # in the segments. Those of a column that was dropped may still lie between them.
 
 
 cdef struct Sink:
     Portion* portion
     Entry* start
     Entry* end
-    int least
+    int least  # entries that a segment needs
 
 
 @cython.final
@@ -33,12 +34,15 @@ cdef class Partitioner:
     cdef Table table
     cdef Pool pool
     cdef double least_weight
+    cdef Sieve sieve
     cdef int* route  # by row
 
     cdef int fill_root(self, Sample sample, Portion* root) except -1 nogil
     cdef int divide(self, Portion* parent, Portion** children, int count, bint keep_parent) except -1 nogil
+    cdef int sift(self, const Portion* parent, Portion* first, Portion* second, Portion* heir) except -1 nogil
+    cdef int deal(self, const Portion* parent, Portion** children, int count, Portion* heir) except -1 nogil
     cdef void release(self, Portion* portion) noexcept nogil
-    cdef int open_sink(self, Sink* sink, Portion* portion, int n_segments, Portion* donor) except -1 nogil
+    cdef int open_sink(self, Sink* sink, Portion* portion, int n_segments, const Portion* donor) except -1 nogil
 
 
 cdef inline Column view_of(Table table, const Segment* segment) noexcept nogil:

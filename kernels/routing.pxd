@@ -35,5 +35,6 @@ cdef class Router:
     cdef int divide(
         self, Tree tree, const Test* test, const Rows* rows, int copies, Rows* children, Pool pool
     ) except -1 nogil
+    cdef bint halve(self, Tree tree, const Test* test, const Rows* rows, Rows* children, Pool pool) except -1 nogil
     cdef void weigh_branches(self, const Test* test, const Rows* rows) noexcept nogil
     cdef void choose_targets(self, Tree tree, const Test* test, const Rows* rows) noexcept nogil

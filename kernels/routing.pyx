@@ -43,6 +43,8 @@ cdef class Router:
         """
         cdef int i, branch, unknown = 0, taken = 0, n_branches = test.n_branches
         cdef int* branches = self.branches
+        if n_branches == 2 and self.halve(tree, test, rows, children, pool):
+            return copies
         memset(self.sizes, 0, n_branches * sizeof(int))
         for i in range(rows.count):
             branch = branches[i] = tree.branch_of(test, self.by_row[rows.rows[i]])
@@ -84,6 +86,32 @@ cdef class Router:
                             rows.weights[i] * (1 if whole else self.shares[branch]),
                         )
         return copies * taken if whole else copies
+
+    cdef bint halve(self, Tree tree, const Test* test, const Rows* rows, Rows* children, Pool pool) except -1 nogil:
+        """The common case, two branches and no unknown one, with its counts in registers. False if it is not."""
+        cdef Test own = test[0]
+        cdef const double* by_row = self.by_row
+        cdef const int* listed = rows.rows
+        cdef int* branches = self.branches
+        cdef int i, row, branch, seconds = 0, count = rows.count
+        for i in range(count):
+            branch = branches[i] = tree.branch_of(&own, by_row[listed[i]])
+            if branch == UNKNOWN:
+                return False
+            seconds += branch
+        # Each has a spare place, since a row is written to both and kept by one.
+        allocate_rows(children, count - seconds + 1, pool)
+        allocate_rows(children + 1, seconds + 1, pool)
+        cdef Rows first = children[0], second = children[1]
+        for i in range(count):
+            row, branch = listed[i], branches[i]
+            first.rows[first.count] = second.rows[second.count] = row
+            first.weights[first.count] = second.weights[second.count] = rows.weights[i]
+            first.count += 1 - branch
+            second.count += branch
+        first.unit = second.unit = rows.unit
+        children[0], children[1] = first, second
+        return True
 
     cdef void weigh_branches(self, const Test* test, const Rows* rows) noexcept nogil:
         """Each branch's share of the known weight; equal shares if none is known."""

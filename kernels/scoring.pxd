@@ -4,12 +4,13 @@ from libc.stdint cimport int64_t
 from synth.kernels.criteria cimport Criterion, Tally, Totals
 from synth.kernels.cuts cimport Cut, CutFinder, Members
 from synth.kernels.filling cimport Filler
+from synth.kernels.gains cimport GainFinder
 from synth.kernels.grouping cimport Branching, Grouper
 from synth.kernels.judge cimport Judge
 from synth.kernels.memory cimport Pool
 from synth.kernels.partition cimport Segment
 from synth.kernels.sample cimport Rows
-from synth.kernels.table cimport Column, Table
+from synth.kernels.table cimport MISSING, Column, Table
 
 
 cpdef enum MissingScore:
@@ -44,6 +45,9 @@ cdef class Scorer:
     cdef Table table
     cdef ScoreOptions options
     cdef CutFinder cuts
+    cdef GainFinder gains  # None unless the criterion follows gain
+    cdef bint uses_gains  # in the present node
+    cdef bint best_only  # a column that cannot beat an earlier one of its node may be called invalid
     cdef Grouper grouper
     cdef Filler filler
     cdef Judge judge
@@ -63,6 +67,16 @@ cdef class Scorer:
     cdef void tally_cut(self, const Column* view, const Cut* cut) noexcept nogil
     cdef double merit_with_missing(self, Tally* tally) noexcept nogil
     cdef int64_t take_work(self) noexcept nogil
+
+    cdef inline bint cannot_win(self, const Segment* segment) noexcept nogil:
+        """On sparse data most columns have too few entries."""
+        return (
+            self.best_only
+            and self.uses_gains
+            and self.gains.is_too_few(segment.count)
+            and (self.table.most_categories <= 2 or is_cut(self.table.columns + segment.column))
+            and (not self.table.has_missing or segment.entries[segment.count - 1].code != MISSING)
+        )
 
     cdef inline double split_information(self, int first, int second) noexcept nogil:
         """Times the rows. On wide data, logarithms here would take a quarter of the growth."""

@@ -22,6 +22,7 @@ from synth.kernels.criteria cimport (
 )
 from synth.kernels.cuts cimport Cut, new_cut_finder
 from synth.kernels.filling cimport Filler
+from synth.kernels.gains cimport new_gain_finder
 from synth.kernels.grouping cimport MULTIWAY, SUBSETS, Grouper
 from synth.kernels.judge cimport Judge
 from synth.kernels.memory cimport Pool
@@ -46,6 +47,8 @@ cdef Scorer new_scorer(Table table, ScoreOptions options):
     scorer.members.labels = <int*>pool.take(table.n_rows, sizeof(int))
     scorer.members.weights = <double*>pool.take(table.n_rows, sizeof(double))
     scorer.cuts = new_cut_finder(table, &scorer.members, options.criterion, options.least_gap)
+    if follows_gain(options.criterion):
+        scorer.gains = new_gain_finder(table, scorer.members.labels)
     scorer.by_row = <double*>pool.take(table.n_rows, sizeof(double))
     scorer.local_labels = <int*>pool.take(table.n_classes, sizeof(int))
     allocate_totals(&scorer.node, options.criterion, table.n_classes, pool)
@@ -81,6 +84,9 @@ cdef class Scorer:
             self.members.labels[row] = self.local_labels[self.table.labels[row]]
             self.members.weights[row] = rows.weights[i]
         self.cuts.count_whole(&self.node)
+        self.uses_gains = self.gains is not None and rows.unit and present > 1
+        if self.uses_gains:
+            self.gains.enter(&self.node)
 
     cdef void score(self, const Segment* segment, Score* score) noexcept nogil:
         cdef Column view = view_of(self.table, segment)
@@ -127,7 +133,10 @@ cdef class Scorer:
             least = self.least_side(view, totals)
             if options.scale_least_weight and not view.nominal and known_rows < 2 * least - WEIGHT_SLACK:
                 return
-            self.cuts.find(&cut, view, known_rows, totals, least)
+            if self.uses_gains and not incomplete and view.count > 0 and view.least_gap > options.least_gap:
+                self.gains.find(&cut, view, least)
+            else:
+                self.cuts.find(&cut, view, known_rows, totals, least)
             if cut.n_valid == 0:
                 return
             score.merit, score.low, score.high = cut.merit, view.values[cut.low], view.values[cut.high]
@@ -160,6 +169,8 @@ cdef class Scorer:
                     options.criterion, score.gain, tally.weights, tally.branches, unknown, self.node.weight
                 )
         score.valid = True
+        if self.best_only and self.uses_gains and not incomplete and is_cut(view):
+            self.gains.raise_floor(score.gain)
 
     cdef double least_side(self, const Column* view, const Totals* totals) noexcept nogil:
         """C4.5 asks a tenth of the weight per class of each side of a numeric cut, up to 25."""
@@ -203,6 +214,8 @@ cdef class Scorer:
         """The work done since the last call."""
         cdef int64_t work = self.cuts.work + self.grouper.work
         self.cuts.work = self.grouper.work = 0
+        if self.gains is not None:
+            work, self.gains.work = work + self.gains.work, 0
         if self.judge is not None:
             work, self.judge.work = work + self.judge.work, 0
         return work

@@ -26,6 +26,8 @@ cdef Splitter new_splitter(Sample sample, SplitOptions options, uint64_t seed, B
     splitter.pool, splitter.table, splitter.budget = pool, sample.table, budget
     splitter.options, splitter.random, splitter.n_sampled = options, seed, sample.members.count
     splitter.scorer = new_scorer(sample.table, options.scoring)
+    # Gain ratio needs every column's gain for the average, and a random draw must know which are useful.
+    splitter.scorer.best_only = options.scoring.criterion != GAIN_RATIO and not options.n_random
     splitter.scores = <Score*>pool.take(sample.n_columns, sizeof(Score))
     splitter.order = <Keyed*>pool.take(2 * sample.n_columns, sizeof(Keyed))
     splitter.routes = <int*>pool.take(sample.table.most_categories + 1, sizeof(int))
@@ -61,7 +63,7 @@ cdef class Splitter:
         return self.write_test(portion, tree, split) if split.segment >= 0 else 0
 
     cdef int score_segments(self, const Portion* portion, const double* counts) except -1 nogil:
-        cdef int i, chosen, useful = 0, count = portion.n_segments
+        cdef int i, chosen, useful = 0, scored = 0, count = portion.n_segments
         cdef const Keyed* order = self.shuffle_segments(portion) if self.options.n_random else NULL
         self.scorer.enter(&portion.rows, counts)
         if self.scorer.judge is not None and self.scorer.judge.rehearses:
@@ -72,13 +74,17 @@ cdef class Splitter:
                 if useful == self.options.n_random:
                     break
                 chosen = order[i].item
+            if self.scorer.cannot_win(portion.segments + chosen):
+                self.scores[chosen].valid = False
+                continue
             self.scorer.score(portion.segments + chosen, self.scores + chosen)
+            scored += 1
             useful += self.scores[chosen].valid and self.scores[chosen].merit > MERIT_SLACK
-            if i % 64 == 63 or portion.rows.count > 4096:
+            if scored % 64 == 0 or portion.rows.count > 4096:
                 self.budget.spend(self.scorer.take_work())
         if self.scorer.judge is not None:
             self.scorer.judge.check()
-        return self.budget.spend(self.scorer.take_work() + 20 * count + 2 * portion.rows.count)
+        return self.budget.spend(self.scorer.take_work() + 2 * count + 18 * scored + 2 * portion.rows.count)
 
     cdef int rehearse(self, const Portion* portion, const Keyed* order) except -1 nogil:
         """Show the judge every cut, in the order in which it will be asked for their merits."""

@@ -1,0 +1,16 @@
+from libc.stdint cimport int64_t, uint64_t
+
+from synth.kernels.table cimport Entry
+
+
+cdef enum:
+    PAGE_ROWS = 1024  # as many bits as one instruction can pick from
+    MOST_PAGES = 8  # past this, reading each row's byte from memory is faster
+
+
+cdef bint has_vectors() noexcept nogil
+cdef void pack_pages(const unsigned char* passes, int n_pages, uint64_t* pages) noexcept nogil
+cdef int64_t sift_vectors(
+    const Entry* entries, int64_t count, const unsigned char* passes, const uint64_t* pages, int n_pages,
+    Entry* passed, Entry* others, uint64_t* marks,
+) noexcept nogil

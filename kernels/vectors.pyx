@@ -1,0 +1,108 @@
+"""The loops that have an AVX-512 form. It is chosen at run time, and gives what the plain form gives."""
+
+from libc.stdint cimport int64_t, uint64_t
+
+from synth.kernels.table cimport Entry
+
+import os
+
+
+cdef extern from *:
+    """
+    #if defined(__x86_64__) && defined(__GNUC__)
+    #include <immintrin.h>
+    #define SYNTH_WIDE __attribute__((target("avx512f,avx512bw,popcnt")))
+
+    static int synth_has_avx512(void) {
+        return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw");
+    }
+
+    SYNTH_WIDE static void synth_pack(const unsigned char* bytes, int64_t words, uint64_t* bits) {
+        for (int64_t i = 0; i < words; i++) {
+            __m512i flags = _mm512_loadu_si512(bytes + 64 * i);
+            bits[i] = _mm512_test_epi8_mask(flags, flags);
+        }
+    }
+
+    SYNTH_WIDE static inline __mmask16 synth_passing(
+        __m512i rows, const unsigned char* bytes, const uint64_t* pages, int n_pages
+    ) {
+        const __m512i one = _mm512_set1_epi32(1);
+        if (n_pages == 0) return _mm512_test_epi32_mask(_mm512_i32gather_epi32(rows, bytes, 1), one);
+        __m512i word = _mm512_srli_epi32(rows, 5), page = _mm512_srli_epi32(rows, 10);
+        __m512i bits = _mm512_permutex2var_epi32(_mm512_loadu_si512(pages), word, _mm512_loadu_si512(pages + 8));
+        for (int i = 1; i < n_pages; i++) {
+            pages += 16;
+            bits = _mm512_mask_mov_epi32(
+                bits,
+                _mm512_cmpeq_epi32_mask(page, _mm512_set1_epi32(i)),
+                _mm512_permutex2var_epi32(_mm512_loadu_si512(pages), word, _mm512_loadu_si512(pages + 8))
+            );
+        }
+        return _mm512_test_epi32_mask(_mm512_rorv_epi32(bits, rows), one);
+    }
+
+    /* Compressing straight into memory is microcoded on AMD, and many times slower. */
+    SYNTH_WIDE static inline uint64_t* synth_keep(uint64_t* out, unsigned mask, __m512i low, __m512i high) {
+        _mm512_storeu_si512(out, _mm512_maskz_compress_epi64((__mmask8)mask, low));
+        _mm512_storeu_si512(
+            out + __builtin_popcount(mask & 0xFF), _mm512_maskz_compress_epi64((__mmask8)(mask >> 8), high)
+        );
+        return out + __builtin_popcount(mask);
+    }
+
+    SYNTH_WIDE static int64_t synth_sift(
+        const void* entries, int64_t count, const unsigned char* bytes, const uint64_t* pages, int n_pages,
+        void* passed, void* others, uint64_t* marks
+    ) {
+        const __m512i evens = _mm512_setr_epi32(0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30);
+        const uint64_t* from = (const uint64_t*)entries;
+        uint64_t *first = (uint64_t*)passed, *second = (uint64_t*)others;
+        for (; count > 0; count -= 16, from += 16) {
+            unsigned live = count < 16 ? (1u << count) - 1 : 0xFFFF;
+            __m512i low = _mm512_maskz_loadu_epi64((__mmask8)live, from);
+            __m512i high = _mm512_maskz_loadu_epi64((__mmask8)(live >> 8), from + 8);
+            unsigned mask = live & synth_passing(_mm512_permutex2var_epi32(low, evens, high), bytes, pages, n_pages);
+            *marks++ = (uint64_t)(first - (uint64_t*)passed) << 16 | mask;
+            first = synth_keep(first, mask, low, high);
+            if (others) second = synth_keep(second, live & ~mask, low, high);
+        }
+        return first - (uint64_t*)passed;
+    }
+    #else
+    #define synth_has_avx512() 0
+    #define synth_pack(...) ((void)0)
+    #define synth_sift(...) 0
+    #endif
+    """
+    bint synth_has_avx512() noexcept nogil
+    void synth_pack(const unsigned char* bytes, int64_t words, uint64_t* bits) noexcept nogil
+    int64_t synth_sift(
+        const void* entries, int64_t count, const unsigned char* bytes, const uint64_t* pages, int n_pages,
+        void* passed, void* others, uint64_t* marks,
+    ) noexcept nogil
+
+
+cdef bint in_use = synth_has_avx512() and not os.environ.get("SYNTH_NO_VECTORS")
+
+
+def instructions():
+    """The vector instructions that the kernels use here, beyond what the compiler may assume."""
+    return "AVX-512" if in_use else "none"
+
+
+cdef bint has_vectors() noexcept nogil:
+    return in_use
+
+
+cdef void pack_pages(const unsigned char* passes, int n_pages, uint64_t* pages) noexcept nogil:
+    """A bit for each byte."""
+    synth_pack(passes, n_pages * (PAGE_ROWS // 64), pages)
+
+
+cdef int64_t sift_vectors(
+    const Entry* entries, int64_t count, const unsigned char* passes, const uint64_t* pages, int n_pages,
+    Entry* passed, Entry* others, uint64_t* marks,
+) noexcept nogil:
+    """`Sieve.sift`, sixteen entries at a time. With no pages it reads `passes`, and three bytes past each row's."""
+    return synth_sift(entries, count, passes, pages, n_pages, passed, others, marks)
