@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from synth.cli import csv_output, terminal
+from synth.cli import terminal
 from synth.cli.options import ModelFile, check_out, model_path
 from synth.cli.own_components import ComponentFiles
 from synth.cli.reading import Encoding, Missing, Reading
@@ -24,6 +24,7 @@ def predict(
     from synth import load_model
     from synth.cli.sources import read_to_predict
     from synth.data.files.writing import write_text
+    from synth.export import csv_output
     from synth.language.plugins import load_components
 
     load_components(components or ())
