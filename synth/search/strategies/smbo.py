@@ -37,14 +37,19 @@ class ModelBasedSearch(Strategy):
         self._batch: list[Derivation] = []
         self._planned: deque[Derivation] = deque()
         self._is_models_turn = False
+        self.is_paced = False
+        """If so, it plans only when told to, and draws at random once the plan is used up."""
+
+    @property
+    def has_plan(self) -> bool:
+        return bool(self._planned)
 
     def propose(self, most: int) -> Iterator[Derivation]:
         self._batch = []
         size = min(most, GENERATION)
         needed = math.ceil(size / 2)
-        if len(self._planned) < needed and len(self._scored) >= _STARTS:
-            # The more is known, the less one batch adds to it, and the longer a plan stays good.
-            self._plan(max(needed, _LEAST_PLAN, min(len(self._scored) // 8, _MOST_PLAN)))
+        if len(self._planned) < needed and not self.is_paced:
+            self.plan_afresh(needed)
         for _ in range(size):
             self._is_models_turn = not self._is_models_turn
             is_planned = self._is_models_turn and self._planned
@@ -57,6 +62,14 @@ class ModelBasedSearch(Strategy):
 
     def adopt(self, derivation: Derivation, score: float) -> None:
         self._scored[derivation.text] = _Rated(score, derivation)
+
+    def plan_afresh(self, needed: int) -> bool:
+        """Fit the surrogate to what is known now, and replace the plan. False if too little is known."""
+        if len(self._scored) < _STARTS:
+            return False
+        # The more is known, the less one batch adds to it, and the longer a plan stays good.
+        self._plan(min(max(needed, _LEAST_PLAN, len(self._scored) // 8), _MOST_PLAN))
+        return True
 
     def _plan(self, count: int) -> None:
         """Queue the `count` new sentences of highest expected improvement, or as many as were met."""

@@ -1,0 +1,172 @@
+"""Auto-WEKA's protocol: each proposal challenges an incumbent, on more and more of ten fixed folds."""
+
+import math
+import time
+from collections import deque
+from collections.abc import Iterator, Sequence
+from random import Random
+
+import attrs
+
+from synth.language.derivation import Derivation
+from synth.search.classics import classics_of
+from synth.search.evaluation import Evaluator, Job
+from synth.search.proposals import Proposals, candidate_of
+from synth.search.result import Finalist, Result
+from synth.search.space import Space
+from synth.search.strategies.base import GENERATION
+from synth.search.strategies.smbo import ModelBasedSearch
+from synth.search.trials import Candidate, Fitted, Fold, Outcome, draw_folds, pooled_score
+
+_FOLDS = 10
+_ROUNDS = (1, 2, 4, 8, _FOLDS)
+_ROUNDING = 1e-12
+_REFIT_COST, _ENDING_SECONDS = 2, 0.01  # a fit on all rows against the dearest on a fold, and all else that is left
+_MOST_FINALISTS = 12
+_MOST_IDLE = 1000  # proposals in a row that were all raced before
+_RACING_PER_PLANNING = 4  # before a plan that is not used up is replaced
+_USUAL_PLANNING_SECONDS = 0.03
+
+
+@attrs.define(eq=False)
+class _Runner:
+    candidate: Candidate
+    outcomes: dict[Fold, Outcome] = attrs.Factory(dict)
+    fitted: Fitted | None = None
+    """Its models on the first fold that it met."""
+
+
+class _Pace:
+    """Fits the surrogate as often as the races pay for, so that it never takes much over half the time."""
+
+    def __init__(self, strategy: ModelBasedSearch, evaluator: Evaluator) -> None:
+        strategy.is_paced = True
+        self._strategy, self._has_clock = strategy, evaluator.limits.seconds is not None
+        self._planning_seconds = _USUAL_PLANNING_SECONDS
+        self._planned_at, self._batches = 0.0, 0
+
+    def plan_if_due(self, racing_seconds: float) -> None:
+        self._batches += 1
+        paid = (racing_seconds - self._planned_at) / self._planning_seconds
+        begun = time.monotonic()
+        is_due = paid >= (_RACING_PER_PLANNING if self._strategy.has_plan else 1)
+        if is_due and self._strategy.plan_afresh(math.ceil(self._batches / paid)):  # enough to pay for the next
+            self._planned_at, self._batches = racing_seconds, 0
+            if self._has_clock:
+                self._planning_seconds = max(time.monotonic() - begun, _USUAL_PLANNING_SECONDS / 10)
+
+
+class ChallengeProtocol:
+    """Nothing here depends on the length of the run, but for when it stops and the limit for one candidate."""
+
+    def __init__(self, evaluator: Evaluator, space: Space) -> None:
+        self.evaluator = evaluator
+        self.space = space
+        self.random = Random(evaluator.seed)
+        self.proposals = Proposals(space.strategy(space.grammar, self.random))
+        self.folds = draw_folds(evaluator.datasets, _FOLDS, "fixed", evaluator.seed)
+        self.incumbents: deque[_Runner] = deque(maxlen=_MOST_FINALISTS)
+        """The present one first. Only one that the end of the run cut short can lack a fold."""
+        self.estimates: dict[Candidate, float] = {}
+        self._racing_seconds = 0.0
+
+    def run(self) -> Result | None:
+        self._start()
+        self._search()
+        finalists = [
+            Finalist(runner.candidate, self._score(runner), runner.fitted())
+            for runner in self.incumbents
+            if runner.fitted
+        ]
+        if not finalists:
+            return None
+        folds = len(self.incumbents[0].outcomes)
+        return Result(finalists[0], finalists, f"{folds} of the {len(self.folds)} fixed folds of the rows searched")
+
+    def _start(self) -> None:
+        """From the starters, or failing those from the grammar's first classic that keeps to the limits."""
+        for starter in self.space.starters:
+            self._introduce(starter)
+        for classic in classics_of(self.space.grammar).values():
+            if not self.incumbents:
+                self._introduce(classic)
+
+    def _introduce(self, derivation: Derivation) -> None:
+        estimate = self._estimate(candidate_of(derivation))
+        if estimate is not None and derivation.rule is self.space.grammar.start:
+            self.proposals.strategy.adopt(derivation, estimate)
+
+    def _search(self) -> None:
+        strategy, idle = self.proposals.strategy, 0
+        pace = _Pace(strategy, self.evaluator) if isinstance(strategy, ModelBasedSearch) else None
+        batch = 2 if pace else GENERATION  # one from the surrogate, and one at random
+        while not self.evaluator.is_spent and not self.proposals.is_exhausted and idle < _MOST_IDLE:
+            if pace:
+                pace.plan_if_due(self._racing_seconds)
+            known, estimates = len(self.estimates), []
+            for derivation in self.proposals.draw(batch):
+                if (estimate := self._estimate(candidate_of(derivation))) is None:
+                    return
+                estimates.append(estimate)
+            strategy.tell(estimates)
+            idle = idle + batch if len(self.estimates) == known else 0
+
+    def _estimate(self, candidate: Candidate) -> float | None:
+        """Its likely score on all the folds. None if the run ended first."""
+        if candidate not in self.estimates:
+            estimate = self._race(_Runner(candidate))
+            for fold in self.folds:
+                fold.outcomes.pop(candidate, None)  # nobody races twice, and a long run must not fill the memory
+            if estimate is None:
+                return None
+            self.estimates[candidate] = estimate
+        return self.estimates[candidate]
+
+    def _race(self, challenger: _Runner) -> float | None:
+        order = self.random.sample(self.folds, len(self.folds))
+        for count in _ROUNDS:
+            folds = order[:count]
+            if not self._advance(challenger, folds[len(challenger.outcomes) :]):
+                return -math.inf
+            if len(challenger.outcomes) < len(folds):
+                if challenger.outcomes and not self.incumbents:
+                    self._crown(challenger)
+                return None
+            if self.incumbents:
+                incumbent = self.incumbents[0]
+                lead = self._score(challenger) - self._score(incumbent, folds)
+                if lead < -_ROUNDING:
+                    # Its own score would mostly tell how hard these few folds are.
+                    return self._score(incumbent) + lead
+        self._crown(challenger)
+        return self._score(challenger)
+
+    def _advance(self, runner: _Runner, folds: Sequence[Fold]) -> bool:
+        """Evaluate it on these folds too. False if it fails on one."""
+        evaluator, candidate = self.evaluator, runner.candidate
+
+        def jobs() -> Iterator[Job]:
+            for fold in folds:
+                # Which failures are known by now depends on the threads, so a repeatable run cannot look.
+                met = (other.outcomes.get(candidate) for other in folds)
+                if evaluator.limits.seconds and any(outcome and outcome.failure for outcome in met):
+                    return
+                yield candidate, fold
+
+        def keep(_: Outcome, fitted: Fitted) -> None:
+            runner.fitted = runner.fitted or fitted
+
+        outcomes = evaluator.run(jobs(), keep)
+        self._racing_seconds += sum(map(evaluator.spent_on, outcomes))
+        runner.outcomes |= {fold: outcome for fold, outcome in zip(folds, outcomes, strict=False) if outcome.evidence}
+        return not any(outcome.failure for outcome in outcomes)
+
+    def _score(self, runner: _Runner, folds: Sequence[Fold] = ()) -> float:
+        return pooled_score([runner.outcomes[fold] for fold in folds or runner.outcomes], self.evaluator.metric)
+
+    def _crown(self, runner: _Runner) -> None:
+        evaluator = self.evaluator
+        self.incumbents.appendleft(runner)
+        evaluator.log.lead([each.candidate.sentence for each in self.incumbents], self._score(runner))
+        refit = _REFIT_COST * max(map(evaluator.cost_of, runner.outcomes.values()))
+        evaluator.deadline = evaluator.limits.deadline - refit - _ENDING_SECONDS
