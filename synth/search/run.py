@@ -18,6 +18,7 @@ from synth.language.checking import load_checked
 from synth.language.excluding import without
 from synth.language.loading import Source
 from synth.search import ensemble
+from synth.search.challenge import ChallengeProtocol
 from synth.search.evaluation import OVER_LIMIT, Evaluator
 from synth.search.inventory import kinds_in
 from synth.search.limits import Limits
@@ -39,6 +40,7 @@ class Validation(Protocol):
 PROTOCOLS: dict[str, Callable[[Evaluator, Space], Validation]] = {
     "racing": RacingProtocol,
     "paper": PaperProtocol,
+    "challenge": ChallengeProtocol,
 }
 
 _BEFORE_ENSEMBLE, _AFTER_ENSEMBLE = 0.75, 0.93  # shares of the run
