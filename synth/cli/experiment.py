@@ -1,0 +1,75 @@
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from synth.cli import terminal
+from synth.cli.reading import Reading
+from synth.cli.signals import Stopped, unwind_on_signal
+from synth.errors import SynthError
+
+if TYPE_CHECKING:
+    from synth.study.folds import Packed
+    from synth.study.plan import DataFile, Plan
+
+
+def experiment(
+    plan_file: Annotated[Path, typer.Argument(metavar="PLAN.toml", help="The data sets, methods, folds and limits.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The study's folder. A study that is there goes on.")],
+    jobs: Annotated[
+        int, typer.Option(metavar="N", help="Searches to run side by side; -1 is as many as the cores allow.")
+    ] = -1,
+) -> None:
+    """Compare methods over many data sets, by cross-validation."""
+    from synth.cli.study_progress import StudyProgress
+    from synth.study import folder
+    from synth.study.cells import cells_of
+    from synth.study.plan import read_plan
+    from synth.study.processes import run_in_processes
+
+    plan = read_plan(plan_file)
+    jobs = _count_jobs(jobs, plan)
+    data = {name: _read(file, plan) for name, file in plan.datasets.items()}
+    stopped = f"Stopped. The finished cells are in {out / folder.RESULTS}, and the same command goes on from there."
+    with _stopping(stopped), folder.opened(out, plan, data) as results:
+        cells = list(cells_of(plan, results))
+        progress = StudyProgress(plan, cells, jobs)
+        with closing(run_in_processes(cells, data, jobs)) as ended:
+            for cell, rows in ended:
+                results.add(cell, rows)
+                progress.add(cell, rows)
+        terminal.write(f"{results.path}: {len(results):,} rows, {len(results.errors):,} failed\n")
+
+
+@contextmanager
+def _stopping(message: str) -> Iterator[None]:
+    try:
+        with unwind_on_signal():
+            yield
+    except SystemExit as stop:
+        raise Stopped(message, int(stop.code or 0) - 128) from None
+
+
+def _count_jobs(given: int, plan: "Plan") -> int:
+    from joblib import cpu_count
+
+    if given < 1 and given != -1:
+        raise SynthError("--jobs must be a number of searches, or -1 for as many as the cores allow.")
+    jobs = given if given > 0 else max(cpu_count(only_physical_cores=True) // plan.cores, 1)
+    if not plan.evaluations and jobs * plan.cores > cpu_count():
+        terminal.tell(f"Warning: {jobs * plan.cores} threads will share {cpu_count()} cores, so each gets less time.")
+    return jobs
+
+
+def _read(file: "DataFile", plan: "Plan") -> "Packed":
+    from synth.cli import sources
+    from synth.data.dataset import encode
+    from synth.data.files.opening import naming
+    from synth.study.folds import pack
+
+    source = sources.read_training(file.path, Reading(**file.reading))
+    sources.warn_of_suspects(file.path, source)
+    with naming(file.path):
+        return pack(encode(*source), plan.folds, shuffle=plan.shuffle)

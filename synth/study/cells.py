@@ -1,0 +1,59 @@
+"""The units of a study's work: one method on one fold of one data set, with one seed."""
+
+from collections.abc import Container, Iterator
+from itertools import product
+from typing import Any
+
+import attrs
+
+from synth.study.methods import Method
+from synth.study.plan import Plan
+
+Key = tuple[str, str, float | None, int, int]
+"""The data set, method, time limit, seed and fold of a row of the results."""
+
+Row = dict[str, Any]
+"""Plain values by column. An empty one is left out. It may also hold a `warning`, which is shown and not stored."""
+
+
+@attrs.frozen(kw_only=True)
+class Cell:
+    """Plain values, so that it can be sent as JSON."""
+
+    dataset: str
+    name: str
+    method: Method
+    time_limits: tuple[float | None, ...]
+    """Rising. Each gets a row. There are several where one run can answer for all."""
+    seed: int
+    fold: int
+    evaluations: int | None = None
+    cores: int = 1
+    components: tuple[str, ...] = ()
+
+    @property
+    def seconds(self) -> float:
+        """How long it will take, as far as a clock says."""
+        return 0 if self.method.algorithm else self.time_limits[-1] or 0
+
+    def failed(self, cause: str) -> list[Row]:
+        return [{"error": cause} for _ in self.time_limits]
+
+
+def cells_of(plan: Plan, done: Container[Key] = ()) -> Iterator[Cell]:
+    """Those that are not done. The methods take turns, so a machine's slow hour is slow for all of them."""
+    for dataset, seed, fold, name in product(plan.datasets, plan.seeds, range(plan.folds), plan.methods):
+        method = plan.methods[name]
+        limits = tuple(limit for limit in plan.time_limits if (dataset, name, limit, seed, fold) not in done)
+        for together in [limits] if limits and method.algorithm else [(limit,) for limit in limits]:
+            yield Cell(
+                dataset=dataset,
+                name=name,
+                method=method,
+                time_limits=together,
+                seed=seed,
+                fold=fold,
+                evaluations=plan.evaluations,
+                cores=plan.cores,
+                components=tuple(map(str, plan.components)),
+            )

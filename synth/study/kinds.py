@@ -1,0 +1,30 @@
+"""The kind of an algorithm, by which a report counts what the searches chose."""
+
+from synth.contract import Algorithm, Vote
+from synth.families.bayes.naive import NaiveAlgorithm
+from synth.families.bayes.network import Network
+from synth.families.ensembles.members import Repeated
+from synth.families.ensembles.stacking import Stacking
+from synth.families.linear.algorithm import LogisticRegression
+from synth.families.rules.algorithm import RuleAlgorithm
+from synth.families.tree.algorithm import TreeAlgorithm
+from synth.families.wrappers.forests import Forest, GradientTrees
+from synth.families.wrappers.margins import LinearSupportVectors
+from synth.families.wrappers.pipeline import Pipeline
+from synth.families.wrappers.vectors import Discriminant
+
+_KINDS: dict[str, tuple[type[Algorithm], ...]] = {
+    "tree": (TreeAlgorithm,),
+    "rules": (RuleAlgorithm,),
+    "bayes": (NaiveAlgorithm, Network),
+    "linear": (LogisticRegression, LinearSupportVectors),
+    "ensemble": (Vote, Repeated, Stacking, Forest, GradientTrees),
+}
+
+
+def kind_of(algorithm: Algorithm) -> str:
+    if isinstance(algorithm, Pipeline):
+        return kind_of(algorithm.then)
+    if isinstance(algorithm, Discriminant) and not algorithm.quadratic:
+        return "linear"
+    return next((kind for kind, types in _KINDS.items() if isinstance(algorithm, types)), "other")

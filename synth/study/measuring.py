@@ -1,0 +1,111 @@
+"""Run one cell, in this process, and score its winner on the test fold."""
+
+import gc
+import time
+from contextlib import suppress
+from importlib import import_module
+
+from synth.contract import Algorithm, Context, Model
+from synth.data import measures
+from synth.data.dataset import Dataset
+from synth.errors import SynthError
+from synth.families.wrappers import USES_WORKERS
+from synth.families.wrappers.processes import start_workers
+from synth.kernels.budget import Budget
+from synth.language.compiling import compile_sentence, spell
+from synth.language.plugins import load_components
+from synth.search.limits import Limits
+from synth.search.log import Log
+from synth.search.result import Finalist
+from synth.search.run import Search
+from synth.search.trials import derive_seed
+from synth.study.cells import Cell, Row
+from synth.study.folds import Folded
+from synth.study.kinds import kind_of
+from synth.study.methods import Method
+
+_MEASURES = {
+    "accuracy": measures.accuracy,
+    "gmean": measures.gmean,
+    "sensitivity": measures.accuracy,
+    "specificity": measures.specificity,
+    "f1": measures.f1_weighted,
+}
+_REHEARSAL_SECONDS = 0.3
+
+
+class Measurer:
+    """It runs one cell at a time, and keeps each method warm for the next."""
+
+    def __init__(self) -> None:
+        self._searches: dict[tuple[Method, int], Search] = {}
+
+    def rows_of(self, cell: Cell, data: Folded) -> list[Row]:
+        """One for each of the cell's time limits."""
+        try:
+            load_components(cell.components)
+            train, test = data.split(cell.fold)
+            seed = derive_seed(cell.seed, "fold", str(cell.fold))
+            if cell.method.algorithm:
+                return [_fit(cell.method.algorithm, seed, train, test)] * len(cell.time_limits)
+            search = self._warm(cell, train)
+            search.seed, search.log = seed, Log()
+            return [_search(search, cell, train, test)]
+        except Exception as error:  # one cell must not end the study; its rows keep the cause
+            return cell.failed(cause_of(error))
+
+    def _warm(self, cell: Cell, train: Dataset) -> Search:
+        """Under a clock, pay for what happens once in a process: imports, grammars, and scikit-learn's workers."""
+        key = cell.method, cell.cores
+        if key not in self._searches:
+            search = self._searches[key] = cell.method.new_search(cell.cores)
+            if cell.seconds:
+                if cell.method.search == "smbo":
+                    import_module("sklearn.ensemble")
+                if any(isinstance(kind, USES_WORKERS) for kind in search.kinds):
+                    start_workers()
+                with suppress(SynthError):
+                    search.choose([train], Limits(min(cell.seconds, _REHEARSAL_SECONDS)))
+                gc.collect()
+                gc.freeze()  # so that each cell's collection has little to look at
+        return self._searches[key]
+
+
+def cause_of(error: BaseException) -> str:
+    return str(error) if isinstance(error, SynthError) else f"{type(error).__name__}: {error}".removesuffix(": ")
+
+
+def _fit(sentence: str, seed: int, train: Dataset, test: Dataset) -> Row:
+    algorithm = compile_sentence(sentence, Algorithm)
+    begun = time.monotonic()
+    model = algorithm.fit(train.sample, Context(seed))
+    return {"seconds": time.monotonic() - begun} | _tested(algorithm, model, test)
+
+
+def _search(search: Search, cell: Cell, train: Dataset, test: Dataset) -> Row:
+    if cell.seconds:
+        gc.collect()  # or this cell would pay for the last one's garbage
+    limits = Limits(cell.time_limits[-1], cell.evaluations, cell.method.candidate_time)
+    row: Row = {"search_metric": cell.method.metric}
+    try:
+        winner = search.choose([train], limits).winner
+    except SynthError as error:
+        return row | {"evaluations": search.log.evaluations, "seconds": limits.elapsed, "error": str(error)}
+    refitted = search.refit(winner, [train], limits.last_moment)
+    row |= {"evaluations": search.log.evaluations, "seconds": limits.elapsed}
+    if isinstance(refitted, Finalist):
+        winner = refitted
+    else:
+        row["warning"] = f"{refitted}, so a model of part of them was tested."
+    row["search_score"] = winner.score * search.metric.sign
+    return row | _tested(winner.candidate.algorithm, winner.models[0], test, search.metric)
+
+
+def _tested(algorithm: Algorithm, model: Model, test: Dataset, metric: measures.Metric | None = None) -> Row:
+    rows = test.sample
+    predictions = model.probabilities(rows.table.matrix, rows.rows, Budget()), rows.labels, rows.weights
+    counts = measures.count_classes(*predictions)
+    row: Row = {name: measure(counts) for name, measure in _MEASURES.items()}
+    if metric:
+        row["test_score"] = metric.score(metric.gather(*predictions)) * metric.sign
+    return row | {"algorithm": spell(algorithm), "kind": kind_of(algorithm), "size": int(model.size)}

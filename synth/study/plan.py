@@ -1,0 +1,175 @@
+"""A study's TOML file, read and checked. docs/experiments.md describes it."""
+
+import glob
+import os
+import re
+import tomllib
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, TypeVar
+
+import attrs
+
+from synth.data.files.opening import naming
+from synth.data.files.openml import is_openml
+from synth.errors import SynthError, suggest
+from synth.language.linking import SHIPPED
+from synth.language.plugins import load_components
+from synth.study.methods import NAMED, Method, fixed, method_for
+from synth.study.settings import Settings, is_seconds, is_whole
+
+T = TypeVar("T")
+
+_KEYS = ("datasets", "methods", "components", "folds", "shuffle", "seeds", "time_limits", "evaluations", "cores")
+_READING_TEXTS, _READING_LISTS = ("target", "weights", "groups", "encoding"), ("ignore", "nominal", "missing")
+_SEARCH_KEYS = [name for name in attrs.fields_dict(Method) if name != "algorithm"]
+_VARIABLE = re.compile(r"\$\{(\w+)\}")
+_MOST_SEEDS = 10_000
+
+
+@attrs.frozen
+class DataFile:
+    path: Path
+    reading: dict[str, Any]
+    """The options of `synth evolve` that say how to read it."""
+
+
+@attrs.frozen(kw_only=True)
+class Plan:
+    datasets: dict[str, DataFile]
+    methods: dict[str, Method]
+    components: tuple[Path, ...]
+    folds: int
+    shuffle: bool
+    seeds: tuple[int, ...]
+    time_limits: tuple[float | None, ...]
+    """Just None under a budget of evaluations."""
+    evaluations: int | None
+    cores: int
+
+
+def read_plan(path: Path) -> Plan:
+    """It loads the plan's components, and checks all but the content of the data files."""
+    with naming(path):
+        try:
+            table = tomllib.loads(path.read_bytes().decode("utf-8-sig"))
+        except OSError as error:
+            raise SynthError(f"{error.strerror}.") from None
+        except UnicodeDecodeError:
+            raise SynthError("a plan is a TOML file in UTF-8, and this is not UTF-8.") from None
+        except tomllib.TOMLDecodeError as error:
+            raise SynthError(f"this is not valid TOML. {error}.") from None
+        settings, home = Settings(table, _KEYS), path.parent
+        components = tuple(_place(text, home).resolve() for text in settings.texts("components"))
+        load_components(components)
+        limits = sorted(set(map(float, settings.several("time_limits", is_seconds, "positive numbers of seconds"))))
+        evaluations = settings.whole("evaluations")
+        if limits and evaluations:
+            raise SynthError("give time_limits or evaluations, not both.")
+        return Plan(
+            datasets=_by_name("data set", (pair for e in settings.entries("datasets") for pair in _data(e, home))),
+            methods=_by_name("method", (_method(entry, home) for entry in settings.entries("methods"))),
+            components=components,
+            folds=settings.whole("folds", least=2) or 10,
+            shuffle=settings.one("shuffle", lambda value: type(value) is bool, "true or false") is not False,
+            seeds=_seeds(settings),
+            time_limits=(None,) if evaluations else tuple(limits or [10.0]),
+            evaluations=evaluations,
+            cores=settings.whole("cores") or 1,
+        )
+
+
+def _seeds(settings: Settings) -> tuple[int, ...]:
+    def is_valid(given: Any) -> bool:
+        if isinstance(given, list):
+            return bool(given) and all(is_whole(seed, 0) for seed in given)
+        return is_whole(given, 1) and given <= _MOST_SEEDS
+
+    given = settings.one("seeds", is_valid, f"a count from 1 to {_MOST_SEEDS:,}, or a list of whole numbers") or 1
+    return tuple(dict.fromkeys(given) if isinstance(given, list) else range(given))
+
+
+def _by_name(what: str, pairs: Iterable[tuple[str, T]]) -> dict[str, T]:
+    named: dict[str, T] = {}
+    for given, item in pairs:
+        name = " ".join(given.split())
+        if not name.isprintable():
+            raise SynthError(f"the name of the {what} {name!r} cannot be printed.")
+        if name in named:
+            raise SynthError(f"more than one {what} is called {name!r}. Drop one, or make it a table with a name.")
+        named[name] = item
+    return named
+
+
+def _expanded(text: str) -> str:
+    def value(found: re.Match[str]) -> str:
+        if not os.environ.get(found[1]):
+            raise SynthError(f"{text!r} needs the environment variable {found[1]}, which is not set.")
+        return os.environ[found[1]]
+
+    return os.path.expanduser(_VARIABLE.sub(value, text))  # noqa: PTH111  (pathlib's raises for an unknown user)
+
+
+def _place(text: str, home: Path) -> Path:
+    return home / _expanded(text)
+
+
+def _files(text: str, home: Path) -> list[Path]:
+    if is_openml(text):
+        return [Path(text)]
+    if (path := _place(text, home)).is_file():
+        return [path]
+    matches = (home / name for name in sorted(glob.glob(_expanded(text), root_dir=home, recursive=True)))  # noqa: PTH207
+    if files := [match for match in matches if match.is_file()]:
+        return files
+    raise SynthError(
+        f"{path} is a folder. Write {text}/* for its files." if path.is_dir() else f"no file matches {path}"
+    )
+
+
+def _data(entry: str | dict[str, Any], home: Path) -> Iterator[tuple[str, DataFile]]:
+    table = {"path": entry} if isinstance(entry, str) else entry
+    settings = Settings(table, ("path", "name", *_READING_TEXTS, *_READING_LISTS))
+    if (text := settings.text("path")) is None:
+        raise SynthError(f"the data set {entry!r} needs a path.")
+    reading = {key: settings.text(key) for key in _READING_TEXTS} | {key: settings.texts(key) for key in _READING_LISTS}
+    for path in _files(text, home):
+        yield settings.text("name") or Path(path.name.removesuffix(".gz")).stem, DataFile(path, reading)
+
+
+def _method(entry: str | dict[str, Any], home: Path) -> tuple[str, Method]:
+    if isinstance(entry, str):
+        name = entry
+    else:
+        name = str(entry.get("name") or entry.get("algorithm") or " ".join(f"{k}={v}" for k, v in entry.items()))
+    with naming(f"method {name!r}"):
+        method = method_for(entry) if isinstance(entry, str) else _from_table(entry, home)
+        if not method.algorithm:
+            method.new_search(1)
+    return name or "default", method
+
+
+def _from_table(table: dict[str, Any], home: Path) -> Method:
+    settings = Settings(table, ("name", "algorithm", "like", *_SEARCH_KEYS))
+    settings.text("name")
+    if sentence := settings.text("algorithm"):
+        if others := table.keys() - {"name", "algorithm"}:
+            raise SynthError(f"a fixed algorithm does not search, so it takes no {min(others)}.")
+        return fixed(sentence)
+    if (like := settings.text("like") or "default") not in NAMED:
+        raise SynthError(f"there is no named method {like!r} to be like. {suggest(like, NAMED)}")
+    options: dict[str, Any] = {
+        **{key: settings.text(key) for key in ("grammar", "search", "protocol", "metric")},
+        **{key: settings.whole(key) for key in ("max_size", "ensemble")},
+        **{key: settings.texts(key) for key in ("exclude", "start_from")},
+        "candidate_time": settings.one("candidate_time", is_seconds, "a positive number of seconds"),
+    }
+    if grammar := options["grammar"]:
+        options["grammar"] = _grammar(grammar, home)
+    return attrs.evolve(NAMED[like], **{key: value for key, value in options.items() if key in table})
+
+
+def _grammar(text: str, home: Path) -> str:
+    """As everywhere, a bare name is a shipped grammar if there is one."""
+    is_name = text.isidentifier() and ((SHIPPED / f"{text}.lark").is_file() or not (home / text).is_file())
+    return text if is_name else str(_place(text, home).resolve())
