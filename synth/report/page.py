@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from synth.families import wording
 from synth.language.compiling import abridge
 from synth.report import charts
@@ -11,16 +9,11 @@ from synth.report.confusion import lay_out
 from synth.report.merits import merits
 from synth.report.pseudocode import explanation
 from synth.report.summary import Summary, basis_of
+from synth.report.templates import page_template
 
 _MOST_CHOICES = 15
 
-_TEMPLATE = Environment(
-    loader=PackageLoader("synth.report", ""),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-).get_template("page.html")
+_TEMPLATE = page_template("synth.report")
 
 
 def render_page(summary: Summary, progress: Sequence[tuple[float, float]], cautions: Sequence[str]) -> str:

@@ -1,0 +1,14 @@
+"""What the HTML pages share: their escaping, and their look in `head.html`."""
+
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined, Template
+
+
+def page_template(package: str) -> Template:
+    """That package's `page.html`."""
+    return Environment(
+        loader=ChoiceLoader([PackageLoader(package, ""), PackageLoader("synth.report", "")]),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    ).get_template("page.html")
