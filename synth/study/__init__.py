@@ -1,0 +1,1 @@
+"""Experiments over many data sets and methods, and their statistics."""

@@ -1,0 +1,112 @@
+"""The methods at one time limit: their ranks, the tests, and what those say in words."""
+
+import math
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+from attrs import frozen
+
+from synth.families.wording import counted, name
+from synth.study import statistics
+from synth.study.report.words import listed, p_equals
+from synth.study.statistics import LEVEL
+
+
+@frozen
+class Pair:
+    first: str
+    """The one with the better mean rank."""
+    second: str
+    test: statistics.Wilcoxon
+    adjusted_p: float
+
+    @property
+    def winner(self) -> str | None:
+        """Wilcoxon weighs the size of each win, so it may favour the second."""
+        if self.adjusted_p >= LEVEL:
+            return None
+        return self.first if self.test.plus > self.test.minus else self.second
+
+
+@frozen(eq=False)
+class Comparison:
+    limit: float
+    scores: pd.DataFrame
+    """A row for each data set. The methods are in order of mean rank."""
+    ranks: pd.DataFrame
+    friedman: statistics.Friedman | None
+    """None for fewer than three methods, or one data set."""
+    pairs: list[Pair]
+
+    @property
+    def mean_ranks(self) -> "pd.Series[float]":
+        return self.ranks.mean()
+
+    @property
+    def critical_difference(self) -> float:
+        return statistics.critical_difference(len(self.scores.columns), len(self.scores))
+
+    @property
+    def telling_difference(self) -> float:
+        """Nemenyi's test follows Friedman's: unless that finds a difference, no distance in rank tells."""
+        return self.critical_difference if self.friedman and self.friedman.p < LEVEL else math.inf
+
+    def findings(self) -> list[str]:
+        if len(self.scores.columns) == 1:
+            return ["There is one method, so there is nothing to test."]
+        if len(self.scores) == 1:
+            return ["The tests need several data sets, and there is one. The order may be chance."]
+        if self.friedman is None:
+            return [_duel(self.pairs[0])]
+        decided = sum(pair.winner is not None for pair in self.pairs)
+        pairwise = f"Wilcoxon's test, with Holm's correction, tells {decided} of the {len(self.pairs)} pairs apart."
+        return [_overall(self.friedman), *self._nemenyi(), pairwise]
+
+    def _nemenyi(self) -> list[str]:
+        if math.isinf(difference := self.telling_difference):
+            return []
+        ranks = self.mean_ranks
+        best, *others = ranks.index
+        behind = [method for method in others if ranks[method] - ranks[best] >= difference]
+        level = [method for method in others if method not in behind]
+        verdicts = [f"is better than {listed(behind)}"] * bool(behind)
+        verdicts += [f"cannot be told from {listed(level) if behind else 'any other'}"] * bool(level)
+        place = "shares the best mean rank" if ranks[best] == ranks[others[0]] else "has the best mean rank"
+        return [
+            f"{name(best)} {place}, {ranks[best]:.2f}. By Nemenyi's critical difference of {difference:.2f}, "
+            f"it {'. It '.join(verdicts)}."
+        ]
+
+
+def compare(limit: float, scores: pd.DataFrame, sign: int) -> Comparison:
+    ranks = pd.DataFrame(statistics.ranks_of(sign * scores.to_numpy(np.float64)), scores.index, scores.columns)
+    order = sorted(scores.columns, key=lambda method: (ranks[method].sum(), method))
+    several = len(scores) > 1
+    pairs = list(combinations(order, 2)) if several else []
+    signed = {method: sign * scores[method].to_numpy(np.float64) for method in order}
+    tests = [statistics.wilcoxon(signed[first], signed[second]) for first, second in pairs]
+    adjusted = statistics.holm([test.p for test in tests])
+    return Comparison(
+        limit,
+        scores[order],
+        ranks[order],
+        statistics.friedman(ranks.to_numpy()) if several and len(order) > 2 else None,
+        [Pair(*names, test, p) for names, test, p in zip(pairs, tests, adjusted, strict=True)],
+    )
+
+
+def _overall(test: statistics.Friedman) -> str:
+    verdict = "The methods differ" if test.p < LEVEL else "Friedman's test finds no difference between the methods"
+    if math.isinf(test.f):
+        return f"{verdict}: every data set ranks them alike, and the chance of that is {p_equals(test.p)}."
+    return f"{verdict}: χ² = {test.chi_square:.2f}, Iman-Davenport F{test.degrees} = {test.f:.2f}, {p_equals(test.p)}."
+
+
+def _duel(pair: Pair) -> str:
+    test, first, second = pair.test, name(pair.first), name(pair.second)
+    verdict = f"cannot tell {first} from {second}" if pair.winner is None else f"finds {name(pair.winner)} better"
+    return (
+        f"Wilcoxon's test {verdict}: R+ = {test.plus:.10g}, R- = {test.minus:.10g}, {p_equals(test.p)}. {first} has "
+        f"{counted(test.wins, 'win')}, {counted(test.ties, 'tie')} and {counted(test.losses, 'loss', 'losses')}."
+    )

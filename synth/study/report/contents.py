@@ -1,0 +1,141 @@
+"""Everything that a report says, apart from how it is laid out."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import pandas as pd
+from attrs import frozen
+
+from synth.families.wording import counted, name
+from synth.study.report import plots, searches, tables
+from synth.study.report.canvas import Picture, picture
+from synth.study.report.comparison import Comparison, compare
+from synth.study.report.diagram import draw_diagram
+from synth.study.report.pairing import Paired, pair_up
+from synth.study.report.reading import Results
+from synth.study.report.table import Table
+from synth.study.report.words import at_limit, file_name
+from synth.study.statistics import LEVEL
+
+
+@frozen
+class Section:
+    """One time limit."""
+
+    title: str
+    findings: list[str]
+    standings: Table
+    scores: Table
+    pairs: Table
+    diagram: Picture | None
+
+
+@frozen
+class Searches:
+    overfitting: Table
+    overfitting_plot: Picture
+    kinds: Table
+    kinds_plot: Picture
+    kinds_title: str
+
+
+@frozen
+class Report:
+    title: str
+    basis: str
+    is_study: bool
+    cautions: list[str]
+    sections: list[Section]
+    """From the longest limit to the shortest."""
+    friedman: Table
+    against_time: list[Picture]
+    searches: Searches | None
+    failures: Table
+
+    def tables(self) -> Iterator[Table]:
+        found = [table for each in self.sections for table in (each.standings, each.scores, each.pairs)]
+        if self.searches:
+            found += [self.searches.overfitting, self.searches.kinds]
+        return (table for table in (*found, self.friedman, self.failures) if table.rows)
+
+    def pictures(self) -> Iterator[Picture]:
+        yield from (section.diagram for section in self.sections if section.diagram)
+        yield from self.against_time
+        if self.searches:
+            yield from (self.searches.overfitting_plot, self.searches.kinds_plot)
+
+    def text(self) -> str:
+        """The main findings, for a terminal."""
+        longest, *shorter = self.sections
+        parts = [f"{self.title}. {self.basis}", f"{longest.title}:\n{longest.standings.text()}"]
+        parts.append("\n".join(longest.findings))
+        parts += ["\n".join([f"{section.title}:", *section.findings]) for section in shorter]
+        if self.searches:
+            parts.append(f"Meta-overfitting:\n{self.searches.overfitting.text()}")
+        return "\n\n".join(parts)
+
+
+def compile_report(results: Results) -> Report:
+    paired = pair_up(results)
+    comparisons = [compare(limit, scores, results.sign) for limit, scores in paired.scores.items()]
+    searching = searches.searches_in(paired.rows) if results.is_study else paired.rows
+    colours = plots.colours_of(set(searching["method"]))
+    datasets, methods = comparisons[0].scores.shape
+    return Report(
+        title=f"{counted(methods, 'method')} on {counted(datasets, 'data set')}",
+        basis=_basis(results, paired),
+        is_study=results.is_study,
+        cautions=paired.cautions,
+        sections=[_section(comparison, paired, results.measure) for comparison in reversed(comparisons)],
+        friedman=tables.friedman(comparisons),
+        against_time=_against_time(comparisons, results.measure, colours) if len(comparisons) > 1 else [],
+        searches=_searches(searching, paired, results.measure, colours) if results.is_study and colours else None,
+        failures=tables.failures(paired.failures),
+    )
+
+
+def _basis(results: Results, paired: Paired) -> str:
+    runs = paired.rows.groupby("dataset")["run"].nunique()
+    span = f"{runs.min():,} to " * bool(runs.min() < runs.max()) + f"{runs.max():,}"
+    averaged = f", averaged over {span} runs on each data set" * bool(runs.max() > 1)
+    better = "Higher" if results.sign > 0 else "Lower"
+    return f"By {name(results.measure)}{averaged}. {better} is better. Tests are at the level {LEVEL}."
+
+
+def _section(comparison: Comparison, paired: Paired, measure: str) -> Section:
+    draw = partial(draw_diagram, comparison=comparison)
+    return Section(
+        f"Ranks{at_limit(comparison.limit)}",
+        comparison.findings(),
+        tables.standings(comparison, paired, measure),
+        tables.scores(comparison),
+        tables.pairs(comparison),
+        picture(file_name("critical-difference", comparison.limit), draw) if comparison.friedman else None,
+    )
+
+
+def _against_time(comparisons: list[Comparison], measure: str, colours: dict[str, str]) -> list[Picture]:
+    ranks = pd.DataFrame({each.limit: each.mean_ranks for each in comparisons}).T
+    scores = pd.DataFrame({each.limit: each.scores.mean() for each in comparisons}).T
+    draw = partial(plots.draw_against_time, colours=colours)
+    return [
+        picture("rank-against-time", partial(draw, values=ranks, title="mean rank", downwards=True)),
+        picture("score-against-time", partial(draw, values=scores, title=f"mean {measure}")),
+    ]
+
+
+def _searches(rows: pd.DataFrame, paired: Paired, measure: str, colours: dict[str, str]) -> Searches:
+    excess, shares, longest = searches.overfitting(rows), searches.kinds_chosen(rows), max(paired.scores)
+    title = "own score minus test score"
+    if len(excess) > 1:
+        draw = partial(plots.draw_against_time, values=excess, title=title, colours=colours)
+    else:
+        draw = partial(plots.draw_bars, values=excess.iloc[0], title=title, colours=colours)
+    last = shares[shares.index.get_level_values("limit") == longest].droplevel("limit")
+    return Searches(
+        tables.overfitting(excess, rows, paired, measure),
+        picture("overfitting", draw),
+        tables.kinds(shares),
+        picture("kinds", partial(plots.draw_kinds, shares=last)),
+        f"The kinds of algorithm chosen{at_limit(longest)}",
+    )

@@ -1,0 +1,118 @@
+"""One score for each method on each data set, from the runs that all methods have. The rules for failures and gaps."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+from attrs import frozen
+
+from synth.errors import SynthError
+from synth.families.wording import counted
+from synth.study.report.reading import Results
+from synth.study.report.words import at_limit, listed
+from synth.study.statistics import ranks_of
+
+
+@frozen(eq=False)
+class Paired:
+    scores: dict[float, pd.DataFrame]
+    """For each limit, from the shortest: a row for each data set and a column for each method, with no gaps."""
+    gaps_last: "dict[float, pd.Series[float]]"
+    """If data sets were left out: for each limit, the mean ranks over all of them, with a gap ranked last."""
+    rows: pd.DataFrame
+    """The rows that the scores are means of."""
+    failures: pd.DataFrame
+    """Every row that failed, whether or not it was compared."""
+    cautions: list[str]
+
+
+def pair_up(results: Results) -> Paired:
+    cautions = [f"Left out of the file: {'; '.join(results.skipped)}."] if results.skipped else []
+    failures = results.rows[results.rows["error"] != ""]
+    rows = _with_failures_scored(results, failures, cautions)
+    rows = _of_shared_limits(_of_scored_methods(rows, results.measure, cautions), cautions)
+    scored = rows.dropna(subset="score")
+    columns = rows["method"].nunique() * rows["limit"].nunique()
+    shared = scored[scored.groupby(["dataset", "run"])["score"].transform("size") == columns]
+    if shared.empty:
+        what = "fold" if results.is_study else "data set"
+        raise SynthError(f"No {what} has a score from every method. {_who_lacks(scored)} Choose some with --methods.")
+
+    gaps_last = {}
+    if lost := [name for name in rows["dataset"].unique() if name not in set(shared["dataset"])]:
+        gaps_last = {limit: _gaps_last(results.sign * table) for limit, table in _means(scored).items()}
+        cautions.append(
+            f"The comparison leaves out {len(lost):,} of {counted(rows['dataset'].nunique(), 'data set')}, for every "
+            f"method, because some have no score there: {listed(lost)}. {_who_lacks(scored)} That flatters a method "
+            "whose gaps are its failures, so the ranks are also given with each gap ranked last. Choose methods with "
+            "--methods to keep more data sets."
+        )
+    kept = rows[~rows["dataset"].isin(lost)]
+    if (runs := _runs(kept)) > _runs(shared):
+        cautions.append(
+            f"The comparison leaves out {runs - _runs(shared):,} of {runs:,} folds, for every method, because some "
+            f"have no score there. {_who_lacks(kept.dropna(subset='score'))}"
+        )
+    return Paired(_means(shared), gaps_last, shared, failures, cautions)
+
+
+def _with_failures_scored(results: Results, failures: pd.DataFrame, cautions: list[str]) -> pd.DataFrame:
+    rows = results.rows
+    if failures.empty:
+        return rows
+    worst = 0.0 if results.sign > 0 else rows.groupby("dataset")["score"].transform("max")
+    counts = [f"{method} ({count:,})" for method, count in failures["method"].value_counts().items()]
+    cautions.append(
+        f"{len(failures):,} of {counted(len(rows), 'cell')} failed: {listed(counts)}. A failed cell counts as "
+        + (f"a {results.measure} of 0." if results.sign > 0 else "the worst cell on its data set.")
+    )
+    return rows.assign(score=rows["score"].where(rows["error"] == "", worst))
+
+
+def _of_scored_methods(rows: pd.DataFrame, measure: str, cautions: list[str]) -> pd.DataFrame:
+    scored = rows["method"].isin(rows.dropna(subset="score")["method"])
+    if not scored.any():
+        raise SynthError(f"No row has a {measure}, so there is nothing to compare.")
+    if not scored.all():
+        cautions.append(f"Left out, for having no {measure} at all: {listed(rows[~scored]['method'].unique())}.")
+    return rows[scored]
+
+
+def _of_shared_limits(rows: pd.DataFrame, cautions: list[str]) -> pd.DataFrame:
+    """If no limit is shared, all are kept, and it is then found that no run is."""
+    lacking = {
+        limit: absent
+        for limit in sorted(rows["limit"].unique())
+        if (absent := set(rows["method"]) - set(rows[rows["limit"] == limit].dropna(subset="score")["method"]))
+    }
+    if len(lacking) == rows["limit"].nunique():
+        return rows
+    for limit, absent in lacking.items():
+        cautions.append(f"Nothing is compared{at_limit(limit)}, where there is no score for {listed(sorted(absent))}.")
+    return rows[~rows["limit"].isin(list(lacking))]
+
+
+def _runs(rows: pd.DataFrame) -> int:
+    return len(rows.drop_duplicates(["dataset", "run"]))
+
+
+def _who_lacks(scored: pd.DataFrame) -> str:
+    full = _runs(scored) * scored["limit"].nunique()
+    counts = scored["method"].value_counts(ascending=True)
+    lacking: Iterable[str] = [f"{method} lacks {full - count:,}" for method, count in counts.items() if count < full]
+    return f"Of {counted(full, 'score')}, {listed(lacking)}." if lacking else "No method has one."
+
+
+def _means(rows: pd.DataFrame) -> dict[float, pd.DataFrame]:
+    return {
+        float(limit): rows[rows["limit"] == limit]
+        .pivot_table("score", index="dataset", columns="method", sort=False)
+        .reindex(index=rows["dataset"].unique(), columns=rows["method"].unique())
+        for limit in sorted(rows["limit"].unique())
+    }
+
+
+def _gaps_last(scores: pd.DataFrame) -> "pd.Series[float]":
+    values = scores.to_numpy(np.float64)
+    below_all = -2 * np.nanmax(np.abs(values)) - 1
+    return pd.Series(ranks_of(np.nan_to_num(values, nan=below_all)).mean(axis=0), scores.columns)

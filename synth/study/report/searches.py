@@ -1,0 +1,27 @@
+"""What only a study's searches have: a score of their own, and a choice of algorithm."""
+
+import pandas as pd
+
+from synth.data.measures import METRICS
+
+KINDS = ("tree", "rules", "bayes", "linear", "ensemble", "other", "failed")
+
+
+def searches_in(rows: pd.DataFrame) -> pd.DataFrame:
+    """Every row of the methods that search, the failed ones too."""
+    return rows[rows["method"].isin(rows.dropna(subset="search_score")["method"])]
+
+
+def overfitting(searches: pd.DataFrame) -> pd.DataFrame:
+    """How far each search's own score was better than the test's: a row for each limit, a column for each method."""
+    signs = searches["search_metric"].map({name: metric.sign for name, metric in METRICS.items()}).fillna(1)
+    excess = searches.assign(excess=signs * (searches["search_score"] - searches["test_score"]))
+    by_dataset = excess.groupby(["limit", "method", "dataset"])["excess"].mean()
+    return by_dataset.groupby(["limit", "method"]).mean().unstack()[searches["method"].unique()]
+
+
+def kinds_chosen(searches: pd.DataFrame) -> pd.DataFrame:
+    """The share of each kind that occurs, for each limit, method and data set."""
+    kinds = searches["kind"].where(searches["kind"].isin(KINDS), "other").where(searches["error"] == "", "failed")
+    shares = pd.crosstab([searches["limit"], searches["method"], searches["dataset"]], kinds, normalize="index")
+    return shares[[kind for kind in KINDS if kind in shares]]

@@ -1,0 +1,35 @@
+"""How the report writes limits, lists and p-values."""
+
+from collections.abc import Iterable
+
+from synth.families import wording
+from synth.study.report.reading import NO_LIMIT
+
+_MOST_LISTED = 15
+
+
+def duration(limit: float) -> str:
+    return f"{wording.exact(limit)} s"
+
+
+def at_limit(limit: float) -> str:
+    return "" if limit == NO_LIMIT else f" at {duration(limit)}"
+
+
+def file_name(stem: str, limit: float) -> str:
+    return stem if limit == NO_LIMIT else f"{stem}-{wording.exact(limit)}s"
+
+
+def listed(names: Iterable[str]) -> str:
+    shown = list(map(wording.name, names))
+    if len(shown) > _MOST_LISTED + 1:
+        shown[_MOST_LISTED:] = [f"{len(shown) - _MOST_LISTED:,} more"]
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def p_value(p: float) -> str:
+    return "<0.0001" if p < 0.0001 else f"{p:.4f}"
+
+
+def p_equals(p: float) -> str:
+    return f"p = {p_value(p)}".replace("= <", "< ")
