@@ -40,10 +40,10 @@ def draw_diagram(figure: "Figure", comparison: Comparison) -> None:
     for place, (method, rank) in enumerate(zip(ranks.index, ranks, strict=True)):
         if place < on_left:
             down, edge = first_line + place, 1 - margin
-            axes.text(edge - margin / 2, down, f"{names[method]}  {rank:.2f}", ha="right", va="center")
+            axes.text(edge - margin / 2, down, f"{names[method]} ({rank:.2f})", ha="right", va="center")
         else:
             down, edge = first_line + count - 1 - place, count + margin
-            axes.text(edge + margin / 2, down, f"{rank:.2f}  {names[method]}", va="center")
+            axes.text(edge + margin / 2, down, f"({rank:.2f}) {names[method]}", va="center")
         line([rank, rank, edge], [0, down, down])
     for place, group in enumerate(groups):
         ends = [ranks.iloc[group[0]] - margin / 5, ranks.iloc[group[-1]] + margin / 5]

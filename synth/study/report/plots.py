@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 _COLOURS = (BLUE, "#c8551b", "#1b8a5a", "#9b4dab", "#a87c00", "#1597b5", "#c2356b", "#6b4f2a")
 _KIND_COLOURS = dict(zip(KINDS, ("#009e73", "#e69f00", BLUE, "#8fd0f5", "#cc79a7", "#b8bfca", INK), strict=True))
-_LINE_INCHES, _PANEL_INCHES, _PANELS_ACROSS = 0.17, 1.6, 4
+_LINE_INCHES, _PANEL_INCHES, _PANELS_ACROSS = 0.17, 1.4, 5
 
 
 def colours_of(methods: Collection[str]) -> dict[str, str]:

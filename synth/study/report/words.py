@@ -9,7 +9,7 @@ _MOST_LISTED = 15
 
 
 def duration(limit: float) -> str:
-    return f"{wording.exact(limit)} s"
+    return f"{wording.exact(float(limit))} s"
 
 
 def at_limit(limit: float) -> str:
@@ -17,7 +17,7 @@ def at_limit(limit: float) -> str:
 
 
 def file_name(stem: str, limit: float) -> str:
-    return stem if limit == NO_LIMIT else f"{stem}-{wording.exact(limit)}s"
+    return stem if limit == NO_LIMIT else f"{stem}-{wording.exact(float(limit))}s"
 
 
 def listed(names: Iterable[str]) -> str:
