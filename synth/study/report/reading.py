@@ -19,7 +19,6 @@ from synth.study.statistics import Floats
 NO_LIMIT = math.inf
 QUALITIES = ("gmean", "accuracy", "sensitivity", "specificity", "f1")
 COSTS = ("size", "seconds")
-_STUDY_TEXTS, _STUDY_NUMBERS = ("search_metric", "kind", "error"), ("search_score", "test_score")
 
 # Headers, as `_bare` leaves them, in order of preference.
 _DATASET = ("dataset", "datasetname", "datasets", "data", "problem", "task")
@@ -54,7 +53,7 @@ def read_results(
 ) -> Results:
     with naming(path):
         sheet = _Sheet(path, missing, encoding)
-        is_study = all(sheet.find(_bare(name)) is not None for name in ("method", *_STUDY_TEXTS, *_STUDY_NUMBERS))
+        is_study = all(sheet.find(header) is not None for header in ("dataset", "method", "searchscore"))
         at_dataset, at_method = sheet.take_names(*_DATASET), sheet.take_names(*_METHOD)
         keys = sheet.take_keys()
         if at_dataset is None or at_method is None:
@@ -63,14 +62,10 @@ def read_results(
             at_score = _study_measure(sheet, measure, lower_is_better) if is_study else _measure(sheet, measure)
             rows = keys.assign(dataset=sheet.names(at_dataset), method=sheet.names(at_method))
             rows["score"], measure = sheet.numbers(at_score), sheet.file.names[at_score]
-        rows["error"] = ""
         if is_study:
-            lower_is_better = measure.lower() in COSTS
-            for name in (*_STUDY_TEXTS, *_STUDY_NUMBERS):
-                read = sheet.texts if name in _STUDY_TEXTS else sheet.numbers
-                rows[name] = read(Names(sheet.file.names).the_one_called(name, "in a study's results"))
+            rows, lower_is_better = _with_study_columns(rows, sheet, measure), measure.lower() in COSTS
         else:
-            rows = _without_summaries(rows, sheet.skipped)
+            rows = _without_summaries(rows.assign(error=""), sheet.skipped)
         rows = _at_every_limit(_chosen(rows, methods))
         _require_distinct(rows, sheet.file.unit)
     return Results(rows, measure, -1 if lower_is_better else 1, is_study, sheet.skipped)
@@ -158,6 +153,17 @@ def _study_measure(sheet: _Sheet, measure: str | None, lower_is_better: bool) ->
     if lower_is_better and name in QUALITIES:
         raise SynthError(f"a higher {name} is better, so leave out --lower-is-better.")
     return Names(sheet.file.names).the_one_called(name, "to compare by")
+
+
+def _with_study_columns(rows: pd.DataFrame, sheet: _Sheet, measure: str) -> pd.DataFrame:
+    """Someone may have deleted some of them. A cell without its score has still failed."""
+    for name in ("search_metric", "kind", "error"):
+        rows[name] = "" if (at := sheet.find(_bare(name))) is None else sheet.texts(at)
+    for name in ("search_score", "test_score"):
+        rows[name] = math.nan if (at := sheet.find(_bare(name))) is None else sheet.numbers(at)
+    if measure.lower() in QUALITIES:
+        rows.loc[rows["score"].isna() & (rows["error"] == ""), "error"] = "No score, and no cause given"
+    return rows
 
 
 def _measure(sheet: _Sheet, measure: str | None) -> int:

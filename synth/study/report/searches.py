@@ -9,7 +9,7 @@ KINDS = ("tree", "rules", "bayes", "linear", "ensemble", "other", "failed")
 
 def searches_in(rows: pd.DataFrame) -> pd.DataFrame:
     """Every row of the methods that search, the failed ones too."""
-    return rows[rows["method"].isin(rows.dropna(subset="search_score")["method"])]
+    return rows[rows["method"].isin(rows.dropna(subset=["search_score", "test_score"])["method"])]
 
 
 def overfitting(searches: pd.DataFrame) -> pd.DataFrame:
@@ -17,7 +17,7 @@ def overfitting(searches: pd.DataFrame) -> pd.DataFrame:
     signs = searches["search_metric"].map({name: metric.sign for name, metric in METRICS.items()}).fillna(1)
     excess = searches.assign(excess=signs * (searches["search_score"] - searches["test_score"]))
     by_dataset = excess.groupby(["limit", "method", "dataset"])["excess"].mean()
-    return by_dataset.groupby(["limit", "method"]).mean().unstack()[searches["method"].unique()]
+    return by_dataset.groupby(["limit", "method"]).mean().unstack().reindex(columns=searches["method"].unique())
 
 
 def kinds_chosen(searches: pd.DataFrame) -> pd.DataFrame:

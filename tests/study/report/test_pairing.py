@@ -24,7 +24,9 @@ def test_a_failed_cell_scores_the_worst(paired):
 
 
 def test_a_method_that_always_fails_stays_in(paired):
-    assert paired(failing(study(), "method == 'fast'")).scores[10]["fast"].tolist() == [0] * 6
+    rows = failing(study(), "method == 'fast'")
+    for saved in (rows, rows.drop(columns=["error", "kind"]), rows.rename(columns=str.title)):
+        assert paired(saved).scores[10]["fast"].tolist() == [0] * 6
 
 
 def test_a_method_gains_nothing_from_lacking_the_hard_fold(paired):

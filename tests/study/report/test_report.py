@@ -72,6 +72,11 @@ def test_names_stay_text_and_failures_show_in_a_study_without_limits(synth):  # 
     assert Path("scores-report", FILES, "pairs.csv").read_bytes() == (FILES / "pairs.csv").read_bytes()
 
 
+def test_results_without_test_scores_have_no_overfitting(synth):  # noqa: F811
+    study().query("method == 'fast'").drop(columns="test_score").to_csv("results.csv", index=False)
+    assert "overfitting" not in synth("report", ".").out
+
+
 def test_latex_escapes_every_special_character():
     rows = [[r"[a]_b&c%d$e#f{g}~^\<>|--", -0.5], ["x\ny", float("nan")]]
     lines = Table("t", [Column("*"), Column("p", str)], rows, {(0, 1)}).latex().splitlines()
