@@ -1,7 +1,10 @@
 import os
+from contextlib import closing
 from pathlib import Path
 
 import pytest
+
+from tests.clusters import Loopback
 
 
 @pytest.fixture(scope="session")
@@ -20,3 +23,17 @@ def grammar_file(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture(scope="session")
+def _loopback(tmp_path_factory):
+    pytest.importorskip("distributed")
+    with closing(Loopback(tmp_path_factory.mktemp("dask"))) as loopback:
+        yield loopback
+
+
+@pytest.fixture
+def cluster(_loopback):
+    """A scheduler with two workers of one thread. All tests share it, and workers that one killed are replaced."""
+    _loopback.fill()
+    return _loopback
