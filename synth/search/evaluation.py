@@ -5,17 +5,15 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from synth.contract import Cache, Context
+from synth.contract import Cache
 from synth.data.dataset import Dataset
 from synth.data.measures import Metric
-from synth.kernels.budget import Budget, OverBudget
 from synth.search.limits import WORK_PER_SECOND, Limits
 from synth.search.log import Log
-from synth.search.trials import Candidate, Fitted, Fold, Models, Outcome, derive_seed
-from synth.search.workers import Workers
+from synth.search.scoring import OVER_LIMIT, Terms, fit_again
+from synth.search.trials import Candidate, Fitted, Fold, Outcome
+from synth.search.workers import Task, Wave, Workers
 
-OVER_LIMIT = "over the limit for one candidate"
-OVER_SIZE = "larger than the cap on size"
 _OVERHEAD = 2e-4  # seconds that an evaluation spends outside the kernels, and so outside its count of work
 
 Job = tuple[Candidate, Fold]
@@ -86,79 +84,44 @@ class Evaluator:
         fixed order, and is the only one to see the models. `cap` lowers the seconds that each may take.
         """
         outcomes: list[Outcome] = []
-        seconds = min(cap, self.fit_seconds)
-        journal = None if self.limits.seconds else self.log.journal  # only a run without a clock can be replayed
-        unlogged: deque[tuple[Outcome, Fold]] = deque()
+        terms = Terms(self.metric, self.max_size, self.seed, min(cap, self.fit_seconds), bool(self.limits.seconds))
+        journal = None if terms.has_clock else self.log.journal  # only a run without a clock can be replayed
+        unlogged: deque[Task] = deque()
         ended: set[Outcome] = set()
 
-        def fresh() -> Iterator[tuple[Outcome, Fold]]:
+        def key(outcome: Outcome, fold: Fold) -> str:
+            return f"{self.log.stages[-1]} {self.seed} {fold.name} {terms.seconds} {outcome.candidate.sentence}"
+
+        def fresh() -> Iterator[Task]:
             for candidate, fold in jobs:
-                if (outcome := fold.outcomes.get(candidate)) is None:
-                    if self.is_spent:
-                        return
-                    outcome = fold.outcomes[candidate] = Outcome(candidate, self.started)
-                    self.started += 1
+                if (outcome := fold.outcomes.get(candidate)) is not None:
                     outcomes.append(outcome)
-                    unlogged.append((outcome, fold))
-                    yield outcome, fold
-                else:
-                    outcomes.append(outcome)
-
-        def perform(task: tuple[Outcome, Fold]) -> None:
-            outcome, fold = task
-            key = journal and f"{self.log.stages[-1]} {self.seed} {fold.name} {seconds} {outcome.candidate.sentence}"
-            is_recalled = journal and key and journal.recall(key, outcome)
-            models = () if is_recalled else self._evaluate(outcome, fold, seconds)
-            with self.workers.lock:
-                if is_recalled:
+                    continue
+                if self.is_spent:
+                    return
+                outcome = fold.outcomes[candidate] = Outcome(candidate, self.started)
+                self.started += 1
+                outcomes.append(outcome)
+                unlogged.append((outcome, fold))
+                if journal and journal.recall(key(outcome, fold), outcome):
                     self.log.started -= outcome.seconds / self.workers.count
-                elif journal and key and outcome.is_complete:
-                    journal.record(key, outcome)
-                ended.add(outcome)
-                while unlogged and unlogged[0][0] in ended:  # in the jobs' order, so the threads leave no trace
-                    first, its_fold = unlogged.popleft()
-                    if first.is_complete:
-                        self.log.add(first, its_fold.name)
-                if outcome.evidence:
-                    on_success(outcome, lambda: models or self._fit_again(outcome.candidate, fold))
+                    announce(outcome, fold, tuple)
+                else:
+                    yield outcome, fold
 
-        self.workers.run(fresh(), perform)
+        def settle(outcome: Outcome, fold: Fold, kept: Fitted) -> None:
+            if journal and outcome.is_complete:
+                journal.record(key(outcome, fold), outcome)
+            announce(outcome, fold, kept)
+
+        def announce(outcome: Outcome, fold: Fold, kept: Fitted) -> None:
+            ended.add(outcome)
+            while unlogged and unlogged[0][0] in ended:  # in the jobs' order, so the workers leave no trace
+                first, its_fold = unlogged.popleft()
+                if first.is_complete:
+                    self.log.add(first, its_fold.name)
+            if outcome.evidence:
+                on_success(outcome, lambda: kept() or fit_again(outcome.candidate, fold, terms, self.cache))
+
+        self.workers.run(Wave(fresh(), terms, self.cache, lambda: self.deadline, settle))
         return outcomes
-
-    def _context(self, candidate: Candidate, fold: Fold, budget: Budget) -> Context:
-        return Context(derive_seed(self.seed, candidate.sentence, fold.name), budget, self.cache)
-
-    def _fit_again(self, candidate: Candidate, fold: Fold) -> Models:
-        context = self._context(candidate, fold, Budget())
-        return tuple(candidate.algorithm.fit(split.train, context) for split in fold.splits)
-
-    def _evaluate(self, outcome: Outcome, fold: Fold, seconds: float) -> Models:
-        """Fill the outcome in. One that the end of the phase cuts short is neither a result nor a failure."""
-        begun = time.monotonic()
-        work = None if self.limits.seconds else int(seconds * WORK_PER_SECOND)
-        own_deadline = begun + seconds if work is None else math.inf
-        budget = Budget(work, min(own_deadline, self.deadline), self.workers.cancel)
-        context = self._context(outcome.candidate, fold, budget)
-        models, evidence = [], []
-        try:
-            for split in fold.splits:
-                model = outcome.candidate.algorithm.fit(split.train, context)
-                if model.size > self.max_size:
-                    outcome.failure = OVER_SIZE
-                    return ()
-                probabilities = model.probabilities(split.test.table.matrix, split.test.rows, budget)
-                evidence.append(self.metric.gather(probabilities, split.test_labels, split.test.weights))
-                models.append(model)
-        except OverBudget:
-            if not self.workers.cancel.raised and (work is not None or time.monotonic() >= own_deadline):
-                outcome.failure = OVER_LIMIT
-            return ()
-        except Exception as error:  # one bad candidate must not end the search; the log keeps the cause
-            outcome.failure = f"{type(error).__name__}: {error}"
-            return ()
-        finally:
-            outcome.work, outcome.seconds = budget.work, time.monotonic() - begun
-        outcome.evidence = tuple(evidence)
-        outcome.score = sum(map(self.metric.score, evidence)) / len(evidence)
-        outcome.size = sum([model.size for model in models]) / len(models)
-        return tuple(models)

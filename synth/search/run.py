@@ -18,17 +18,18 @@ from synth.language.checking import load_checked
 from synth.language.excluding import without
 from synth.language.loading import Source
 from synth.search import ensemble
-from synth.search.evaluation import OVER_LIMIT, Evaluator
+from synth.search.evaluation import Evaluator
 from synth.search.inventory import kinds_in
 from synth.search.limits import Limits
 from synth.search.log import Log
 from synth.search.paper import PaperProtocol
 from synth.search.racing import RacingProtocol
 from synth.search.result import Finalist, Result, pareto_front
+from synth.search.scoring import OVER_LIMIT
 from synth.search.space import Space, derivation_of, users_starters
 from synth.search.strategies import STRATEGIES
 from synth.search.trials import derive_seed
-from synth.search.workers import Workers
+from synth.search.workers import Threads
 from synth.search.writing import WINNER_WRITINGS, writing_seconds
 
 
@@ -103,7 +104,7 @@ class Search:
         earlier = self.log.leaders.get(stage, [])
         starters = (*(derivation_of(sentence, self.grammar) for sentence in earlier), *self._starters)
         seed = derive_seed(self.seed, str(self.log.evaluations)) if earlier else self.seed  # for new proposals
-        with closing(Workers(self._jobs, self.log.cancel_flag())) as workers:
+        with closing(Threads(self._jobs, self.log.cancel_flag())) as workers:
 
             def evaluator(start: float, end: float) -> Evaluator:
                 part = limits.part(start, end)

@@ -4,6 +4,7 @@ import hashlib
 import math
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 import attrs
 import numpy as np
@@ -11,7 +12,7 @@ import numpy as np
 from synth.contract import Algorithm, Model
 from synth.data.dataset import Dataset
 from synth.data.measures import Floats, Metric
-from synth.data.splits import Split, deal_folds, most_folds, split_off
+from synth.data.splits import Split, deal_folds, most_folds, split_off, thinned
 from synth.language.compiling import compile_sentence, spell
 
 Models = tuple[Model, ...]
@@ -60,13 +61,30 @@ class Outcome:
         return self.score, -self.size, -self.order
 
 
+class Recipe(NamedTuple):
+    """How a fold was drawn, so that another process with the same data sets can draw it too."""
+
+    n_folds: int
+    name: str
+    seed: int
+    place: int
+    thinning: tuple[float, int] | None = None
+    """The share of its rows that was kept, and the seed that chose them."""
+
+
 @attrs.frozen(eq=False)
 class Fold:
     """A split of each data set of the run, and the outcomes on it so far."""
 
     name: str
     splits: tuple[Split, ...]
+    recipe: Recipe | None = None
     outcomes: dict[Candidate, Outcome] = attrs.Factory(dict)
+
+    def thinned(self, share: float, seed: int) -> "Fold":
+        splits = tuple(thinned(split, share, seed) for split in self.splits)
+        recipe = self.recipe and self.recipe._replace(thinning=(share, seed))
+        return Fold(f"{self.name} ({share:.2%} of the rows)", splits, recipe)
 
 
 def draw_folds(datasets: Sequence[Dataset], n_folds: int, name: str, seed: int, only: int | None = None) -> list[Fold]:
@@ -75,7 +93,11 @@ def draw_folds(datasets: Sequence[Dataset], n_folds: int, name: str, seed: int, 
     random = np.random.default_rng(derive_seed(seed, name))
     dealt = [(dataset, deal_folds(dataset, n_folds, random)) for dataset in datasets]
     return [
-        Fold(f"{name}.{fold + 1}", tuple(split_off(dataset, folds == fold) for dataset, folds in dealt))
+        Fold(
+            f"{name}.{fold + 1}",
+            tuple(split_off(dataset, folds == fold) for dataset, folds in dealt),
+            Recipe(n_folds, name, seed, fold),
+        )
         for fold in range(n_folds)[:only]
     ]
 

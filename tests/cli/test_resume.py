@@ -12,8 +12,9 @@ from pathlib import Path
 import pytest
 
 from synth import load_model
-from synth.search.evaluation import Evaluator
+from synth.search import workers
 from synth.search.journal import Journal, read_lines
+from synth.search.log import Log
 from tests.generated import mixed_data
 
 NARROW = "%import head_dt (start, criterion)\n%import .part (more)\n%extend criterion: more\n"
@@ -36,8 +37,8 @@ def cut(folder, copy, share):
 
 @pytest.fixture
 def fits(monkeypatch):
-    calls, evaluate = [], Evaluator._evaluate
-    monkeypatch.setattr(Evaluator, "_evaluate", lambda *arguments: calls.append(1) or evaluate(*arguments))
+    calls, evaluate = [], workers.evaluate
+    monkeypatch.setattr(workers, "evaluate", lambda *arguments: calls.append(1) or evaluate(*arguments))
     return calls
 
 
@@ -76,13 +77,13 @@ def test_a_run_with_a_clock_goes_on_from_the_leaders_of_each_stage(synth, monkey
     options = "--grammar", "head_dt", "--protocol", protocol, "--evaluations", 200, "--time", "1h", "--json"
     before = json.loads(synth("evolve", "wine.csv", *options).out)
     *_, last = (line["checkpoint"] for line in read_lines(Path("run/journal.jsonl")) if "checkpoint" in line)
-    firsts, evaluate = {}, Evaluator._evaluate
+    firsts, add = {}, Log.add
 
     def note(self, outcome, *rest):
-        firsts.setdefault(self.log.stages[-1], outcome.candidate.sentence)
-        return evaluate(self, outcome, *rest)
+        firsts.setdefault(self.stages[-1], outcome.candidate.sentence)
+        return add(self, outcome, *rest)
 
-    monkeypatch.setattr(Evaluator, "_evaluate", note)
+    monkeypatch.setattr(Log, "add", note)
     after = json.loads(synth("resume", "run", "--time", "1h", "--evaluations", 500, "--json").out)
     assert firsts == {stage: leaders[0] for stage, leaders in last["leaders"].items()} and len(firsts) == 6
     assert firsts["all"] == before["algorithm"] and before["evaluations"] < after["evaluations"] <= 500

@@ -4,9 +4,9 @@ import pytest
 
 from synth.data.dataset import encode
 from synth.errors import SynthError, SynthWarning
-from synth.search.evaluation import OVER_LIMIT, OVER_SIZE
 from synth.search.limits import Limits
 from synth.search.run import PROTOCOLS
+from synth.search.scoring import OVER_LIMIT, OVER_SIZE
 from synth.search.strategies import STRATEGIES
 from tests.generated import mixed_data
 from tests.search.runs import GUESSES, make_search, run, skewed

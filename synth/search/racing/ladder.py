@@ -6,7 +6,6 @@ from collections.abc import Sequence
 import attrs
 
 from synth.data.dataset import Dataset
-from synth.data.splits import thinned
 from synth.search.trials import Fold, derive_seed, draw_folds
 
 FOLDS = 5
@@ -35,9 +34,8 @@ def draw_ladder(datasets: Sequence[Dataset], seconds: float, name: str, seed: in
     ladder = []
     share = _ENTRIES_PER_SECOND * seconds / sum(map(_bulk, datasets))
     while share < 0.5:
-        splits = tuple(thinned(split, share, derive_seed(seed, name)) for split in folds[0].splits)
-        sample = Fold(f"{folds[0].name} ({share:.2%} of the rows)", splits)
-        ladder.append(Rung([sample], share, min(len(split.test_labels) for split in splits)))
+        sample = folds[0].thinned(share, derive_seed(seed, name))
+        ladder.append(Rung([sample], share, min(len(split.test_labels) for split in sample.splits)))
         share *= _SAMPLE_GROWTH
 
     first = min(math.ceil(_FIRST_ROWS * per_repeat / rows), per_repeat)

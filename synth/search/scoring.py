@@ -1,0 +1,68 @@
+"""Fit and score one candidate on one fold. Local threads and a cluster's workers both do it here."""
+
+import math
+import time
+from typing import NamedTuple
+
+from synth.contract import Cache, Context
+from synth.data.measures import Metric
+from synth.kernels.budget import Budget, Flag, OverBudget
+from synth.search.limits import WORK_PER_SECOND
+from synth.search.trials import Candidate, Fold, Models, Outcome, derive_seed
+
+OVER_LIMIT = "over the limit for one candidate"
+OVER_SIZE = "larger than the cap on size"
+
+
+class Terms(NamedTuple):
+    """All that an outcome depends on, besides its candidate and its fold. It holds on any machine."""
+
+    metric: Metric
+    max_size: float
+    seed: int
+    seconds: float
+    """The limit for one evaluation."""
+    has_clock: bool
+    """If not, that limit is counted in work."""
+
+
+def evaluate(outcome: Outcome, fold: Fold, terms: Terms, cache: Cache, deadline: float, cancel: Flag) -> Models:
+    """Fill the outcome in. One that the deadline or the flag cuts short is neither a result nor a failure."""
+    begun, metric = time.monotonic(), terms.metric
+    work = None if terms.has_clock else int(terms.seconds * WORK_PER_SECOND)
+    own_deadline = begun + terms.seconds if work is None else math.inf
+    budget = Budget(work, min(own_deadline, deadline), cancel)
+    context = _context(outcome.candidate, fold, terms, budget, cache)
+    models, evidence = [], []
+    try:
+        for split in fold.splits:
+            model = outcome.candidate.algorithm.fit(split.train, context)
+            if model.size > terms.max_size:
+                outcome.failure = OVER_SIZE
+                return ()
+            probabilities = model.probabilities(split.test.table.matrix, split.test.rows, budget)
+            evidence.append(metric.gather(probabilities, split.test_labels, split.test.weights))
+            models.append(model)
+    except OverBudget:
+        if not cancel.raised and (work is not None or time.monotonic() >= own_deadline):
+            outcome.failure = OVER_LIMIT
+        return ()
+    except Exception as error:  # one bad candidate must not end the search; the log keeps the cause
+        outcome.failure = f"{type(error).__name__}: {error}"
+        return ()
+    finally:
+        outcome.work, outcome.seconds = budget.work, time.monotonic() - begun
+    outcome.evidence = tuple(evidence)
+    outcome.score = sum(map(metric.score, evidence)) / len(evidence)
+    outcome.size = sum([model.size for model in models]) / len(models)
+    return tuple(models)
+
+
+def fit_again(candidate: Candidate, fold: Fold, terms: Terms, cache: Cache) -> Models:
+    """The models of an evaluation that was completed in another process."""
+    context = _context(candidate, fold, terms, Budget(), cache)
+    return tuple(candidate.algorithm.fit(split.train, context) for split in fold.splits)
+
+
+def _context(candidate: Candidate, fold: Fold, terms: Terms, budget: Budget, cache: Cache) -> Context:
+    return Context(derive_seed(terms.seed, candidate.sentence, fold.name), budget, cache)
