@@ -13,7 +13,7 @@ _DEFAULT_SECONDS = 30
 
 
 def evolve(
-    data: Annotated[list[Path], typer.Argument(help="Data files. Several give one algorithm for all.")],
+    data: Annotated[list[Path], typer.Argument(help="Data files, or openml:ID. Several give one algorithm for all.")],
     target: Target = None,
     weights: Weights = None,
     groups: Groups = None,
@@ -41,7 +41,7 @@ def evolve(
     ] = None,
     strategy: Annotated[str, typer.Option("--search", metavar="S", help="auto, ga, ggp, smbo or random.")] = "auto",
     protocol: Annotated[
-        str, typer.Option(metavar="P", help="How candidates are validated: racing or paper.")
+        str, typer.Option(metavar="P", help="How candidates are validated: racing, paper or challenge.")
     ] = "racing",
     metric: Annotated[
         str,

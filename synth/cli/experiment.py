@@ -1,5 +1,6 @@
-from collections.abc import Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,8 +12,12 @@ from synth.cli.signals import Stopped, unwind_on_signal
 from synth.errors import SynthError
 
 if TYPE_CHECKING:
+    from synth.study.cells import Cell, Row
     from synth.study.folds import Packed
     from synth.study.plan import DataFile, Plan
+    from synth.study.results import Results
+
+    Runner = Callable[[list[Cell], dict[str, Packed]], Generator[tuple[Cell, list[Row]], None, None]]
 
 
 def experiment(
@@ -21,26 +26,61 @@ def experiment(
     jobs: Annotated[
         int, typer.Option(metavar="N", help="Searches to run side by side; -1 is as many as the cores allow.")
     ] = -1,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster, one search to each worker process.")
+    ] = None,
 ) -> None:
-    """Compare methods over many data sets, by cross-validation."""
+    """Run methods on many data sets, by cross-validation, and compare them."""
     from synth.cli.study_progress import StudyProgress
     from synth.study import folder
     from synth.study.cells import cells_of
     from synth.study.plan import read_plan
-    from synth.study.processes import run_in_processes
 
     plan = read_plan(plan_file)
-    jobs = _count_jobs(jobs, plan)
-    data = {name: _read(file, plan) for name, file in plan.datasets.items()}
-    stopped = f"Stopped. The finished cells are in {out / folder.RESULTS}, and the same command goes on from there."
-    with _stopping(stopped), folder.opened(out, plan, data) as results:
-        cells = list(cells_of(plan, results))
-        progress = StudyProgress(plan, cells, jobs)
-        with closing(run_in_processes(cells, data, jobs)) as ended:
-            for cell, rows in ended:
-                results.add(cell, rows)
-                progress.add(cell, rows)
-        terminal.write(f"{results.path}: {len(results):,} rows, {len(results.errors):,} failed\n")
+    with _runner(plan, jobs, scheduler) as (run, side_by_side):
+        data = {name: _read(file, plan) for name, file in plan.datasets.items()}
+        stopped = f"Stopped. The finished cells are in {out / folder.RESULTS}, and the same command goes on from there."
+        with _stopping(stopped), folder.opened(out, plan, data) as results:
+            cells = list(cells_of(plan, results.has))
+            progress = StudyProgress(plan, cells, side_by_side)
+            with closing(run(cells, data)) as ended:
+                for cell, rows in ended:
+                    results.add(cell, rows)
+                    progress.add(cell, rows)
+            _conclude(results, out)
+
+
+@contextmanager
+def _runner(plan: "Plan", jobs: int, scheduler: str | None) -> "Iterator[tuple[Runner, int]]":
+    """What runs the cells, and how many it runs at a time."""
+    if scheduler is None:
+        from synth.study.processes import run_in_processes
+
+        jobs = _count_jobs(jobs, plan)
+        yield partial(run_in_processes, jobs=jobs), jobs
+        return
+    from synth.search.cluster import connect
+    from synth.study.cluster import Cluster
+
+    if jobs != -1:
+        raise SynthError("With --scheduler, each worker process runs one search. Leave out --jobs.")
+    with closing(connect(scheduler)) as client:
+        cluster = Cluster(client, plan)
+        yield cluster.run, cluster.size
+
+
+def _conclude(results: "Results", out: Path) -> None:
+    from synth.study.report import write_report
+    from synth.study.report.folder import PAGE
+
+    if len(results.errors) == len(results):
+        raise SynthError(f"Every cell failed. {results.path} has the causes, such as: {results.errors[0]}")
+    ending = f"The results are in {results.path} ({len(results):,} rows, {len(results.errors):,} failed)"
+    try:
+        terminal.write(f"{write_report(results.path, out)}\n\n{ending}\nThe report is {out / PAGE}\n")
+    except SynthError as error:
+        terminal.tell(f"Warning: No report was written. {error}")
+        terminal.write(f"{ending}\n")
 
 
 @contextmanager

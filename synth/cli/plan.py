@@ -9,6 +9,7 @@ from pathlib import Path
 import attrs
 
 from synth.cli.reading import Reading
+from synth.data.files.openml import is_openml
 from synth.errors import SynthError
 
 
@@ -42,8 +43,8 @@ class Input:
 
 
 def digests_of(paths: Iterable[str]) -> dict[str, str]:
-    """A pipe can be read only once, so it gets no digest, and its run cannot go on."""
-    return {path: _digest(Path(path)) for path in paths}
+    """A pipe can be read only once, so it gets no digest, and its run cannot go on. An OpenML ID needs none."""
+    return {path: _digest(Path(path)) for path in paths if not is_openml(path)}
 
 
 @contextmanager
@@ -66,8 +67,8 @@ def relocated(plan: Plan, inputs: tuple[Input, ...], folder: Path) -> tuple[Plan
     places = {each.given: str(_find(each, folder)) for each in inputs}
     moved = attrs.evolve(
         plan,
-        data=tuple(places[path] for path in plan.data),
-        test=plan.test and places[plan.test],
+        data=tuple(places.get(path, path) for path in plan.data),
+        test=plan.test and places.get(plan.test, plan.test),
         components=tuple(places[path] for path in plan.components),
         grammar=places.get(plan.grammar, plan.grammar),
     )

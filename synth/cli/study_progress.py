@@ -11,7 +11,7 @@ from synth.study.plan import Plan
 _LEAST_GAP, _MOST_GAP = 1, 30  # seconds between two lines: a tenth of the study so far, within these bounds
 
 
-def duration(seconds: float) -> str:
+def _duration(seconds: float) -> str:
     minutes = round(seconds / 60)
     if minutes >= 120:
         return f"{minutes // 60:,} h {minutes % 60} min"
@@ -25,6 +25,7 @@ class StudyProgress:
         self._jobs = max(min(jobs, len(cells)), 1)
         self._said: set[tuple[str, str]] = set()
         self._started = self._last_line = time.monotonic()
+        self._warming = 0.0
         terminal.tell(self._forecast(plan, cells))
 
     def _forecast(self, plan: Plan, cells: Sequence[Cell]) -> str:
@@ -34,7 +35,7 @@ class StudyProgress:
             return f"{size}: all are done."
         fits = sum(bool(cell.method.algorithm) for cell in cells)
         if self._clocked:
-            expected = f"about {duration(self._clocked / self._jobs)}" + f", plus {counted(fits, 'plain fit')}" * bool(
+            expected = f"about {_duration(self._clocked / self._jobs)}" + f", plus {counted(fits, 'plain fit')}" * bool(
                 fits
             )
         else:
@@ -51,15 +52,18 @@ class StudyProgress:
                 how = "Failed" if "error" in row else "Warning"
                 terminal.tell(f"{how}: {cell.name} on {cell.dataset}, fold {cell.fold}: {trouble}")
         now = time.monotonic()
+        if self._done == 1:
+            self._warming = max(now - self._started - cell.seconds, 0)
         gap = min(max((now - self._started) / 10, _LEAST_GAP), _MOST_GAP)
         if now >= self._last_line + gap or self._done == self._total:
             self._last_line = now
             terminal.tell(self._status(now - self._started))
 
     def _status(self, elapsed: float) -> str:
-        parts = [f"{self._done:,} of {counted(self._total, 'cell')}", f"{duration(elapsed)} so far"]
+        parts = [f"{self._done:,} of {counted(self._total, 'cell')}", f"{_duration(elapsed)} so far"]
         if left := self._total - self._done:
             # What the clocks do not account for is spread evenly over the cells.
-            unclocked = max(elapsed - self._clocked_done / self._jobs, 0) / self._done
-            parts.append(f"about {duration((self._clocked - self._clocked_done) / self._jobs + left * unclocked)} left")
+            unclocked = max(elapsed - self._warming - self._clocked_done / self._jobs, 0) / self._done
+            seconds_left = (self._clocked - self._clocked_done) / self._jobs + left * unclocked
+            parts += [f"about {_duration(seconds_left)} left"] * bool(seconds_left)
         return " | ".join(parts + [f"{self._failed:,} failed"] * bool(self._failed))

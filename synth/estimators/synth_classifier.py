@@ -38,7 +38,7 @@ class SynthClassifier(Classifier):
         A shipped grammar's name, or a Lark file.
     search : {"auto", "ga", "ggp", "smbo", "random"}
         The strategy that proposes algorithms.
-    protocol : {"racing", "paper"}
+    protocol : {"racing", "paper", "challenge"}
         How they are validated.
     metric : {"f1_weighted", "gmean", "accuracy", "balanced_accuracy", "roc_auc", "log_loss"}
     time_limit : float or None

@@ -9,6 +9,7 @@ from random import Random
 import attrs
 
 from synth.language.derivation import Derivation
+from synth.search.anytime import AnytimeLog
 from synth.search.classics import classics_of
 from synth.search.evaluation import Evaluator, Job
 from synth.search.proposals import Proposals, candidate_of
@@ -23,6 +24,7 @@ _ROUNDS = (1, 2, 4, 8, _FOLDS)
 _ROUNDING = 1e-12
 _REFIT_COST, _ENDING_SECONDS = 2, 0.01  # a fit on all rows against the dearest on a fold, and all else that is left
 _MOST_FINALISTS = 12
+_MOST_FAILURES = 100  # before any success
 _MOST_IDLE = 1000  # proposals in a row that were all raced before
 _RACING_PER_PLANNING = 4  # before a plan that is not used up is replaced
 _USUAL_PLANNING_SECONDS = 0.03
@@ -73,13 +75,9 @@ class ChallengeProtocol:
     def run(self) -> Result | None:
         self._start()
         self._search()
-        finalists = [
-            Finalist(runner.candidate, self._score(runner), runner.fitted())
-            for runner in self.incumbents
-            if runner.fitted
-        ]
-        if not finalists:
+        if not self.incumbents:
             return None
+        finalists = list(map(self._finalist, self.incumbents))
         folds = len(self.incumbents[0].outcomes)
         return Result(finalists[0], finalists, f"{folds} of the {len(self.folds)} fixed folds of the rows searched")
 
@@ -108,6 +106,8 @@ class ChallengeProtocol:
                 if (estimate := self._estimate(candidate_of(derivation))) is None:
                     return
                 estimates.append(estimate)
+                if not self.incumbents and len(self.estimates) >= _MOST_FAILURES:
+                    return
             strategy.tell(estimates)
             idle = idle + batch if len(self.estimates) == known else 0
 
@@ -164,9 +164,15 @@ class ChallengeProtocol:
     def _score(self, runner: _Runner, folds: Sequence[Fold] = ()) -> float:
         return pooled_score([runner.outcomes[fold] for fold in folds or runner.outcomes], self.evaluator.metric)
 
+    def _finalist(self, runner: _Runner) -> Finalist:
+        assert runner.fitted
+        return Finalist(runner.candidate, self._score(runner), runner.fitted())
+
     def _crown(self, runner: _Runner) -> None:
         evaluator = self.evaluator
         self.incumbents.appendleft(runner)
         evaluator.log.lead([each.candidate.sentence for each in self.incumbents], self._score(runner))
-        refit = _REFIT_COST * max(map(evaluator.cost_of, runner.outcomes.values()))
-        evaluator.deadline = evaluator.limits.deadline - refit - _ENDING_SECONDS
+        reserved = _REFIT_COST * max(map(evaluator.cost_of, runner.outcomes.values())) + _ENDING_SECONDS
+        evaluator.deadline = evaluator.limits.deadline - reserved
+        if isinstance(evaluator.log, AnytimeLog):
+            evaluator.log.crown(self._finalist(runner), reserved)

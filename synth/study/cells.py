@@ -1,6 +1,6 @@
 """The units of a study's work: one method on one fold of one data set, with one seed."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Iterator
 from itertools import product
 from typing import Any
 
@@ -40,12 +40,13 @@ class Cell:
         return [{"error": cause} for _ in self.time_limits]
 
 
-def cells_of(plan: Plan, done: Container[Key] = ()) -> Iterator[Cell]:
+def cells_of(plan: Plan, is_done: Callable[[Key], bool]) -> Iterator[Cell]:
     """Those that are not done. The methods take turns, so a machine's slow hour is slow for all of them."""
     for dataset, seed, fold, name in product(plan.datasets, plan.seeds, range(plan.folds), plan.methods):
         method = plan.methods[name]
-        limits = tuple(limit for limit in plan.time_limits if (dataset, name, limit, seed, fold) not in done)
-        for together in [limits] if limits and method.algorithm else [(limit,) for limit in limits]:
+        limits = tuple(limit for limit in plan.time_limits if not is_done((dataset, name, limit, seed, fold)))
+        is_one_run = limits and (method.algorithm or method.is_anytime)
+        for together in [limits] if is_one_run else [(limit,) for limit in limits]:
             yield Cell(
                 dataset=dataset,
                 name=name,

@@ -15,7 +15,7 @@ from synth.study.methods import digest_of, fixed
 from synth.study.plan import Plan
 from synth.study.results import Results
 
-RECORD, RESULTS, REPORT = "study.json", "results.csv", "report.html"
+RECORD, RESULTS, _REPORT = "study.json", "results.csv", "report.html"
 
 _FORMAT, _VERSION = "synth-study", 1
 _PARTS = {"settings": "setting", "datasets": "data set", "methods": "method", "components": "file of components"}
@@ -38,14 +38,14 @@ def opened(folder: Path, plan: Plan, data: Mapping[str, Packed]) -> Iterator[Res
         for draft in (*drafts_in(folder, RECORD), *drafts_in(folder, RESULTS)):
             draft.unlink()
         record = _record_of(plan, data)
-        if (folder / RECORD).exists():
-            earlier = _read(folder / RECORD)
-            if (folder / RESULTS).exists() and len(Results(folder / RESULTS, ())):
-                record = _merged(earlier, record, folder)
-        elif taken := [folder / name for name in (RESULTS, REPORT) if (folder / name).exists()]:
-            raise SynthError(f"The study would overwrite {taken[0]}. Move that, or choose another --out.")
-        write_text(folder / RECORD, json.dumps(record, indent=1) + "\n")
-        yield Results(folder / RESULTS, [*plan.datasets, *plan.methods])
+        if not (folder / RECORD).exists():
+            for path in filter(Path.exists, (folder / RESULTS, folder / _REPORT)):
+                raise SynthError(f"The study would overwrite {path}. Move that, or choose another --out.")
+            _write(folder / RECORD, record)
+        earlier = _read(folder / RECORD)
+        results = Results(folder / RESULTS, [*plan.datasets, *plan.methods])
+        _write(folder / RECORD, _merged(earlier, record, results) if len(results) else record)
+        yield results
     finally:
         lock.release()
 
@@ -61,24 +61,33 @@ def _record_of(plan: Plan, data: Mapping[str, Packed]) -> Record:
     }
 
 
+def _write(path: Path, record: Record) -> None:
+    write_text(path, json.dumps(record, indent=1) + "\n")
+
+
 def _read(path: Path) -> Record:
-    with suppress(ValueError, RecursionError):
+    try:
         record = json.loads(path.read_bytes())
-        if isinstance(record, dict) and record.get("format") == _FORMAT:
-            if record.get("version") != _VERSION:
-                raise OSError(f"{path} has version {record.get('version')}, and this synth reads {_VERSION}.")
-            if all(isinstance(record.get(part), dict) for part in _PARTS):
-                return record
+    except (ValueError, RecursionError):
+        record = None
+    if isinstance(record, dict) and record.get("format") == _FORMAT:
+        if record.get("version") != _VERSION:
+            raise SynthError(f"{path} has version {record.get('version')}, and this synth reads version {_VERSION}.")
+        if all(isinstance(record.get(part), dict) for part in _PARTS):
+            return record
     raise SynthError(f"{path} is damaged, or is not a study's. Restore it, or choose another --out.")
 
 
-def _merged(earlier: Record, now: Record, folder: Path) -> Record:
+def _merged(earlier: Record, now: Record, results: Results) -> Record:
+    """A data set or a method is bound only while it has rows."""
     for part, what in _PARTS.items():
-        for name in now[part].keys() & earlier[part].keys():
-            if change := _change(_respelt(earlier[part][name]), now[part][name]):
-                advice = "Restore it, give it a new name," if part in ("datasets", "methods") else "Restore it"
+        is_named = part in ("datasets", "methods")
+        for name, entry in now[part].items():
+            change = _change(_respelt(earlier[part].get(name, entry)), entry)
+            if change and (not is_named or results.has_rows_of(name)):
+                advice = "Restore it, give it a new name, delete its rows," if is_named else "Restore it,"
                 raise SynthError(
-                    f"The {what} {name!r} has changed since the results in {folder} were measured ({change}). "
+                    f"The {what} {name!r} has changed since {results.path} was begun ({change}). "
                     f"{advice} or choose another --out."
                 )
     return now | {part: earlier[part] | now[part] for part in _PARTS}

@@ -5,6 +5,8 @@ import time
 from contextlib import suppress
 from importlib import import_module
 
+import attrs
+
 from synth.contract import Algorithm, Context, Model
 from synth.data import measures
 from synth.data.dataset import Dataset
@@ -14,9 +16,8 @@ from synth.families.wrappers.processes import start_workers
 from synth.kernels.budget import Budget
 from synth.language.compiling import compile_sentence, spell
 from synth.language.plugins import load_components
+from synth.search.anytime import AnytimeLog, Ending
 from synth.search.limits import Limits
-from synth.search.log import Log
-from synth.search.result import Finalist
 from synth.search.run import Search
 from synth.search.trials import derive_seed
 from synth.study.cells import Cell, Row
@@ -49,10 +50,10 @@ class Measurer:
             if cell.method.algorithm:
                 return [_fit(cell.method.algorithm, seed, train, test)] * len(cell.time_limits)
             search = self._warm(cell, train)
-            search.seed, search.log = seed, Log()
-            return [_search(search, cell, train, test)]
+            search.seed = seed
+            return _search(search, cell, train, test)
         except Exception as error:  # one cell must not end the study; its rows keep the cause
-            return cell.failed(cause_of(error))
+            return cell.failed(_cause_of(error))
 
     def _warm(self, cell: Cell, train: Dataset) -> Search:
         """Under a clock, pay for what happens once in a process: imports, grammars, and scikit-learn's workers."""
@@ -71,7 +72,7 @@ class Measurer:
         return self._searches[key]
 
 
-def cause_of(error: BaseException) -> str:
+def _cause_of(error: BaseException) -> str:
     return str(error) if isinstance(error, SynthError) else f"{type(error).__name__}: {error}".removesuffix(": ")
 
 
@@ -82,23 +83,38 @@ def _fit(sentence: str, seed: int, train: Dataset, test: Dataset) -> Row:
     return {"seconds": time.monotonic() - begun} | _tested(algorithm, model, test)
 
 
-def _search(search: Search, cell: Cell, train: Dataset, test: Dataset) -> Row:
-    if cell.seconds:
+def _search(search: Search, cell: Cell, train: Dataset, test: Dataset) -> list[Row]:
+    """Run to the longest limit, and read the others from that run."""
+    *shorter, longest = cell.time_limits
+    if longest:
         gc.collect()  # or this cell would pay for the last one's garbage
-    limits = Limits(cell.time_limits[-1], cell.evaluations, cell.method.candidate_time)
-    row: Row = {"search_metric": cell.method.metric}
+    limits = Limits(longest, cell.evaluations, cell.method.candidate_time)
+    log = search.log = AnytimeLog([limits.started + seconds for seconds in shorter if seconds])
+
+    def conclude(ending: Ending, seconds: float | None) -> Row:
+        """The clock goes on from where the search stopped."""
+        resumed = Limits(seconds, cell.evaluations, started=limits.started + time.monotonic() - ending.moment)
+        refitted = search.refit(ending.winner, [train], resumed.last_moment)
+        row: Row = {"evaluations": ending.evaluations, "seconds": resumed.elapsed}
+        if isinstance(refitted, str):
+            row["warning"] = f"{refitted}, so a model of part of them was tested."
+            refitted = ending.winner
+        row |= {"search_metric": cell.method.metric, "search_score": refitted.score * search.metric.sign}
+        return row | _tested(refitted.candidate.algorithm, refitted.models[0], test, search.metric)
+
     try:
         winner = search.choose([train], limits).winner
     except SynthError as error:
-        return row | {"evaluations": search.log.evaluations, "seconds": limits.elapsed, "error": str(error)}
-    refitted = search.refit(winner, [train], limits.last_moment)
-    row |= {"evaluations": search.log.evaluations, "seconds": limits.elapsed}
-    if isinstance(refitted, Finalist):
-        winner = refitted
-    else:
-        row["warning"] = f"{refitted}, so a model of part of them was tested."
-    row["search_score"] = winner.score * search.metric.sign
-    return row | _tested(winner.candidate.algorithm, winner.models[0], test, search.metric)
+        spent = {"evaluations": log.evaluations, "seconds": limits.elapsed}
+        return [row | spent | {"search_metric": cell.method.metric} for row in cell.failed(str(error))]
+    ended = time.monotonic()
+    last = conclude(Ending(winner, ended, log.evaluations), longest)
+    return [
+        conclude(ending, seconds)
+        if ending
+        else _search(search, attrs.evolve(cell, time_limits=(seconds,)), train, test)[0]
+        for seconds, ending in zip(shorter, log.endings(ended), strict=True)
+    ] + [last]
 
 
 def _tested(algorithm: Algorithm, model: Model, test: Dataset, metric: measures.Metric | None = None) -> Row:

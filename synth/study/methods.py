@@ -31,6 +31,11 @@ class Method:
     start_from: tuple[str, ...] = ()
     candidate_time: float | None = None
 
+    @property
+    def is_anytime(self) -> bool:
+        """Whether a long run begins with exactly what a short one does. Others scale their steps by the limit."""
+        return self.protocol == "challenge" and self.candidate_time is not None and not self.ensemble
+
     def new_search(self, cores: int) -> Search:
         return Search(
             grammar=self.grammar,

@@ -11,9 +11,10 @@ from typing import Any, TypeVar
 import attrs
 
 from synth.data.files.opening import naming
-from synth.data.files.openml import is_openml
+from synth.data.files.openml import is_openml, openml_id
 from synth.errors import SynthError, suggest
 from synth.language.linking import SHIPPED
+from synth.language.loading import users_files
 from synth.language.plugins import load_components
 from synth.study.methods import NAMED, Method, fixed, method_for
 from synth.study.settings import Settings, is_seconds, is_whole
@@ -46,6 +47,11 @@ class Plan:
     """Just None under a budget of evaluations."""
     evaluations: int | None
     cores: int
+
+    def users_files(self) -> list[Path]:
+        """The components and grammars."""
+        grammars = {method.grammar for method in self.methods.values() if not method.algorithm}
+        return [*self.components, *(path for grammar in sorted(grammars) for path in users_files(grammar))]
 
 
 def read_plan(path: Path) -> Plan:
@@ -115,10 +121,11 @@ def _place(text: str, home: Path) -> Path:
 
 
 def _files(text: str, home: Path) -> list[Path]:
-    if is_openml(text):
-        return [Path(text)]
     if (path := _place(text, home)).is_file():
         return [path]
+    if is_openml(text):
+        openml_id(text)
+        return [Path(text)]
     matches = (home / name for name in sorted(glob.glob(_expanded(text), root_dir=home, recursive=True)))  # noqa: PTH207
     if files := [match for match in matches if match.is_file()]:
         return files

@@ -35,24 +35,30 @@ class Results:
             os.truncate(path, len(whole))
 
     def _read(self, content: bytes) -> None:
-        advice = "Restore it, or choose another --out."
-        reader = csv.reader(content.decode("utf-8-sig", errors="replace").split("\n"))
-        try:
-            if tuple(next(reader)) != COLUMNS:
-                raise SynthError(f"{self.path} does not have the columns of a study's results. {advice}")
-            for cells in filter(None, reader):
-                row = dict(zip(COLUMNS, cells, strict=True))
-                limit = float(row["time_limit"]) if row["time_limit"] else None
-                self._errors[row["dataset"], row["method"], limit, int(row["seed"]), int(row["fold"])] = row["error"]
-        except SynthError:
-            raise
-        except (ValueError, csv.Error):
+        """Line by line, so that a stray quote cannot swallow the rows below it."""
+        header, *lines = content.decode("utf-8-sig", errors="replace").split("\n")
+        if header.strip().replace('"', "") != ",".join(COLUMNS):
             raise SynthError(
-                f"{self.path}, line {reader.line_num}: this row is damaged. Delete it, to run it again."
-            ) from None
+                f"{self.path} lacks the columns of a study's results. Restore it, or choose another --out."
+            )
+        for number, line in enumerate(lines, 2):
+            try:
+                if line.strip():
+                    row = dict(zip(COLUMNS, next(csv.reader([line])), strict=True))
+                    limit = float(row["time_limit"]) if row["time_limit"] else None
+                    self._errors[row["dataset"], row["method"], limit, int(row["seed"]), int(row["fold"])] = row[
+                        "error"
+                    ]
+            except (ValueError, csv.Error):
+                raise SynthError(
+                    f"{self.path}, line {number}: this row is damaged. Delete it, to run it again."
+                ) from None
 
-    def __contains__(self, key: Key) -> bool:  # type: ignore[override, unused-ignore]
+    def has(self, key: Key) -> bool:
         return (self._written[key[0]], self._written[key[1]], *key[2:]) in self._errors
+
+    def has_rows_of(self, name: str) -> bool:
+        return any(self._written[name] in key[:2] for key in self._errors)
 
     def __len__(self) -> int:
         return len(self._errors)

@@ -12,6 +12,7 @@ from synth.data.files.arff import Arff
 from synth.data.files.excel import read_workbook
 from synth.data.files.file import File
 from synth.data.files.grid import Grid
+from synth.data.files.openml import OpenML, is_openml, openml_id
 from synth.data.files.records import padded_cells, split_records
 from synth.data.files.text import decode, read_bytes, tidy
 from synth.data.schema import Spelling
@@ -29,6 +30,8 @@ _LONGEST_MESSAGE = 1000
 
 def open_file(path: Path, spelling: Spelling, encoding: str | None, *, keep_gaps: bool) -> tuple[File, str]:
     """The file, and its format in words."""
+    if is_openml(path):
+        return OpenML(openml_id(path), spelling), "OpenML"
     data = read_bytes(path)
     if data.startswith(b"PAR1\x15"):
         from synth.data.files.parquet import Parquet
