@@ -45,9 +45,9 @@ class Cluster:
 
     def run(self, cells: Iterable[Cell], data: Mapping[str, Packed]) -> Generator[tuple[Cell, list[Row]], None, None]:
         """Each cell as it ends. Workers may come and go. A cell whose worker goes is sent to another."""
-        from distributed import KilledWorker, wait
+        from distributed import KilledWorker
 
-        waiting, losses = deque(cells), Counter[Cell]()
+        waiting, losses, news = deque(cells), Counter[Cell](), threading.Event()
         running: dict[str, tuple[Cell, Future[list[Row]]]] = {}
         while waiting or running:
             workers = self._await_workers()
@@ -68,9 +68,10 @@ class Cluster:
             for address in workers:
                 if waiting and address not in running:
                     running[address] = waiting[0], self._submit(waiting.popleft(), data, address)
-            with suppress(TimeoutError):
-                if running:
-                    wait([future for _, future in running.values()], _POLL_SECONDS, return_when="FIRST_COMPLETED")
+                    running[address][1].add_done_callback(lambda _: news.set())
+            if running:
+                news.wait(_POLL_SECONDS)
+                news.clear()
 
     def _submit(self, cell: Cell, data: Mapping[str, Packed], address: str) -> "Future[list[Row]]":
         if cell.dataset not in self._shipped:

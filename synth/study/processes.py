@@ -23,6 +23,7 @@ def run_in_processes(
 ) -> Generator[tuple[Cell, list[Row]], None, None]:
     """Each cell as it ends. One that kills its process fails, and a new process goes on. Closing kills them all."""
     waiting = deque(cells)
+    jobs = min(jobs, len(waiting))
     workers: list[_Worker] = []
     try:
         while waiting or workers:

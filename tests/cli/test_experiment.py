@@ -1,0 +1,260 @@
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from filelock import FileLock
+
+from synth.study.folds import Folded
+from synth.study.measuring import Measurer
+from synth.study.results import COLUMNS
+from tests.clusters import wait_until
+from tests.extensions.conftest import own_registry  # noqa: F401
+
+RESULTS = Path("out/results.csv")
+FIXTURE = Path(__file__).parents[1] / "fixtures/studies/version-1"
+PLAN = {"datasets": '["wine.csv"]', "methods": '["j48", "head_dt"]', "folds": 2, "evaluations": 20}
+
+TROUBLE = '''
+import os, pathlib, signal, time
+from synth import component
+
+HERE = pathlib.Path(__file__).parent
+
+@component("criterion")
+def waiting(counts):
+    """Waits while a file is there."""
+    (HERE / f"{os.getpid()}.pid").touch()
+    while (HERE / "wait").exists():
+        time.sleep(0.01)
+    return counts.max(axis=2).sum(axis=1)
+
+@component("criterion")
+def dying(counts):
+    """Ends as a process does that takes too much memory."""
+    os.kill(os.getpid(), signal.SIGKILL)
+'''
+
+
+def write_plan(**keys):
+    Path("plan.toml").write_text("".join(f"{key} = {value}\n" for key, value in (PLAN | keys).items() if value))
+
+
+def results(path=RESULTS):
+    table = pd.read_csv(path, dtype=str, keep_default_na=False).drop(columns="seconds")
+    return table.sort_values(list(COLUMNS[:5]), ignore_index=True)
+
+
+@pytest.fixture
+def no_report(monkeypatch):
+    monkeypatch.setattr("synth.study.report.write_report", lambda results, out: "")
+
+
+@pytest.fixture
+def study(synth, monkeypatch, no_report):
+    """Runs a plan in this process, which saves starting another. `ran` lists the latest run's cells."""
+
+    def here(cells, data, jobs):
+        run.ran, measurer = cells, Measurer()
+        return ((cell, measurer.rows_of(cell, Folded(data[cell.dataset]))) for cell in cells)
+
+    def run(*options, out="out", code=0, **keys):
+        write_plan(**keys)
+        return synth("experiment", "plan.toml", "--out", out, *options, code=code)
+
+    monkeypatch.setattr("synth.study.processes.run_in_processes", here)
+    return run
+
+
+def test_a_study_under_clocks_gives_its_rows_and_its_report(synth):
+    shutil.copy("wine.csv", "again.csv")
+    write_plan(datasets='["*.csv"]', methods='["zero_r", "j48", "head_dt"]', evaluations=None, time_limits=[0.1, 0.2])
+    printed = synth("experiment", "plan.toml", "--out", "out", "--jobs", 2)
+    assert printed.err.index("Expected duration: about 1 s, plus 8 plain fits") < printed.err.index("16 of 16 cells")
+    table = results()
+    assert tuple(pd.read_csv(RESULTS)) == COLUMNS and len(table) == 24 == len(table.groupby(list(COLUMNS[:5])))
+    assert set(table["time_limit"]) == {"0.1", "0.2"} and "24 rows" in printed.out
+    j48 = table[table["method"] == "j48"]
+    assert j48["accuracy"].astype(float).min() > 0.8 and len(j48.groupby(["fold", "gmean"])) == 2
+    assert "head_dt" in Path("out/report.html").read_text()
+
+
+def test_a_plan_may_grow_or_shrink_and_gives_what_one_run_would(study):
+    shutil.copy("wine.csv", "again.csv")
+    whole = {"datasets": '["wine.csv", "again.csv"]', "seeds": 2}
+    study(methods='["head_dt"]')
+    study(methods='["j48"]')
+    study(**whole)
+    assert len(study.ran) == 12
+    assert "all are done" in study(**whole).err and not study.ran
+    study(out="once", **whole)
+    assert results().equals(results("once/results.csv"))
+    assert results().query("method == 'head_dt' and dataset == 'wine'")["algorithm"].nunique() == 4
+
+
+def test_a_new_limit_adds_only_its_rows(study):
+    study(methods='["j48"]', evaluations=None, time_limits=[2])
+    study(methods='["j48"]', evaluations=None, time_limits=[2.0, 0.5, 10])
+    assert [cell.time_limits for cell in study.ran] == [(0.5, 10)] * 2 and len(results()) == 6
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"folds": 3}, "setting 'folds' has changed since out/results.csv was begun (from 2 to 3)"),
+        ({"shuffle": "false"}, "setting 'shuffle'"),
+        ({"cores": 2}, "setting 'cores'"),
+        ({"evaluations": None}, "setting 'evaluations'"),
+        ({"datasets": '[{path="wine.csv", missing="1065"}]'}, "data set 'wine' has changed"),
+        ({"methods": '[{name="j48", algorithm="cart"}]'}, "(its algorithm)"),
+        ({"methods": '[{name="head_dt", like="head_dt", max_size=9}]'}, "(its max_size)"),
+    ],
+)
+def test_a_change_is_refused_and_loses_nothing(study, keys, message):
+    study()
+    before = RESULTS.read_bytes(), Path("out/study.json").read_bytes()
+    assert message in study(code=2, **keys).err
+    assert (RESULTS.read_bytes(), Path("out/study.json").read_bytes()) == before
+
+
+def test_a_grammar_may_change_only_once_its_rows_are_deleted(study):
+    methods = '["j48", {name="mine", grammar="mine.lark"}]'
+    Path("mine.lark").write_text('start: "cart"')
+    study(methods=methods)
+    Path("mine.lark").write_text('start: "jrip"')
+    assert "(its grammar)" in study(methods=methods, code=2).err
+    pd.read_csv(RESULTS).query("method != 'mine'").to_csv(
+        RESULTS, index=False, encoding="utf-8-sig", lineterminator="\r\n"
+    )
+    study(methods=methods)
+    assert results()["kind"].tolist() == ["tree", "tree", "rules", "rules"]
+
+
+def test_a_file_torn_anywhere_is_mended(study):
+    study()
+    whole, expected = RESULTS.read_bytes(), results()
+    for length in (0, 30, whole.rindex(b"criterion="), len(whole) - 1):
+        RESULTS.write_bytes(whole[:length])
+        study()
+        assert len(study.ran) == (4 if length <= 30 else 1) and results().equals(expected)
+
+
+def test_a_folder_that_is_busy_foreign_or_damaged_is_left_alone(study):
+    study()
+    with FileLock("out/.lock"):
+        assert "Another process is running" in study(code=2).err
+    whole = RESULTS.read_text()
+    RESULTS.write_text(whole.replace("wine,j48", '"wine,j48', 1))
+    assert "line 2: this row is damaged" in study(code=2).err
+    RESULTS.write_text(whole.replace(",", ";"))
+    assert "lacks the columns" in study(code=2).err
+    record = Path("out/study.json")
+    record.write_text(json.dumps(json.loads(record.read_text()) | {"version": 2}))
+    assert "has version 2" in study(code=2).err
+    record.write_text("{")
+    assert "is damaged" in study(code=2).err
+    record.unlink()
+    assert "would overwrite" in study(code=2).err and RESULTS.read_text() == whole.replace(",", ";")
+
+
+def test_every_file_is_checked_before_any_work(study):
+    Path("bad.csv").write_text("a,b\n1,x\n2,y,3\n")
+    assert "bad.csv: line 3" in study(datasets='["wine.csv", "bad.csv"]', code=2).err
+    assert "--jobs must be" in study("--jobs", 0, code=2).err
+    assert not Path("out").exists()
+
+
+def test_names_stay_text_and_still_resume(study):
+    keys = {"datasets": '[{path="wine.csv", name="=1+1"}]', "methods": '[{name="@a, \\"é\\"", algorithm="j48"}]'}
+    assert "A spreadsheet would run" in study(**keys).err
+    assert results().iloc[0, :2].tolist() == ["'=1+1", '\'@a, "é"']
+    study(**keys)
+    assert not study.ran
+
+
+def test_a_failed_cell_is_recorded_and_the_rest_go_on(study):
+    tight = '{name="tight", grammar="linear", max_size=1}'
+    assert "Every cell failed" in study(methods=f"[{tight}]", code=2).err
+    assert "4 rows, 2 failed" in study(methods=f'[{tight}, "j48"]').out
+    failed = results().query("error != ''")
+    assert failed["error"].str.contains("larger than the cap").all() and set(failed["gmean"]) == {""}
+    assert len(RESULTS.read_text().splitlines()) == 5
+
+
+def test_a_released_study_goes_on(study):
+    shutil.copytree(FIXTURE, "out")
+    study(seeds=2)
+    assert [cell.seed for cell in study.ran] == [1] * 4
+    assert RESULTS.read_bytes().startswith((FIXTURE / "results.csv").read_bytes())
+
+
+def with_trouble(*methods):
+    Path("trouble.py").write_text(TROUBLE)
+    return {"components": '["trouble.py"]', "methods": json.dumps(methods)}
+
+
+def pids():
+    return [path.stem for path in Path().glob("*.pid")]
+
+
+def test_a_cell_that_kills_its_process_fails_alone(synth, no_report):
+    write_plan(**with_trouble("tree(criterion=dying)", "j48"))
+    synth("experiment", "plan.toml", "--out", "out", "--jobs", 1)
+    errors = results()["error"].tolist()
+    assert errors == ["", "", *["The process that ran it died (signal 9, perhaps for lack of memory)."] * 2]
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+def test_a_stopped_study_leaves_no_process_and_resumes(study, how):
+    keys = with_trouble("j48", "tree(criterion=waiting)")
+    write_plan(**keys)
+    Path("wait").touch()
+    command = [sys.executable, "-m", "synth", "experiment", "plan.toml", "--out", "out", "--jobs", "1"]
+    process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True)
+    try:
+        wait_until(pids)
+        (os.killpg if how == signal.SIGINT else os.kill)(process.pid, how)  # a terminal's Ctrl-C goes to all
+        said = process.communicate(timeout=60)[1]  # the pipe stays open while any of its processes lives
+    finally:
+        process.kill()
+        Path("wait").unlink()
+    assert "Traceback" not in said and len(results()) == 1
+    assert how == signal.SIGKILL or (process.returncode == 130 and "the same command goes on" in said)
+    assert "4 rows, 0 failed" in study(**keys).out and len(study.ran) == 3
+
+
+def test_a_cluster_gives_the_local_results_though_a_worker_is_killed(study, cluster, monkeypatch):
+    from distributed import Client
+
+    sent, submit = [], Client.submit
+
+    def spy(client, function, *arguments, **options):
+        future = submit(client, function, *arguments, **options)
+        sent.append(arguments)
+        if len(sent) == 6:  # as it gets a cell, and while it may hold the only copy of the data
+            cluster.kill_worker(*options["workers"])
+        return future
+
+    keys = {"methods": '["j48", "head_dt", "autoweka_bayes", "default"]', "folds": 3}
+    study(out="local", **keys)
+    monkeypatch.setattr(Client, "submit", spy)
+    assert "2 at a time" in study("--scheduler", cluster.address, **keys).err
+    assert results().equals(results("local/results.csv")) and len(cluster.workers) == 1
+    ((data,), *cells) = sent
+    assert {type(value).__name__ for value in data.values()} == {"str", "ndarray"} and len(cells) == 13
+    assert {tuple(type(part).__name__ for part in cell) for cell in cells} == {("str", "str", "Future")}
+
+
+def test_a_worker_uses_its_own_copy_of_the_users_files(study, cluster):
+    keys = with_trouble("tree(criterion=waiting)")
+    study("--scheduler", cluster.address, **keys)
+    assert str(os.getpid()) not in pids() and set(results()["error"]) == {""}
+    with Path("trouble.py").open("a") as file:
+        file.write("# edited\n")
+    assert "has loaded an earlier version" in study("--scheduler", cluster.address, out="new", code=2, **keys).err
+    assert "Leave out --jobs" in study("--scheduler", cluster.address, "--jobs", 2, code=2).err
