@@ -54,12 +54,15 @@ class Loopback:
             self.start_worker()
         wait_until(lambda: len(self.workers) == len(self._processes))
 
+    def stop_scheduler(self):
+        self.client.close()
+        self._cluster.close()
+
     def close(self):
         for process in self._processes.values():
             process.kill()
             process.wait()
-        self.client.close()
-        self._cluster.close()
+        self.stop_scheduler()
 
 
 def wait_until(condition, seconds=60):

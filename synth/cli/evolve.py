@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from synth.cli.options import AsJson, Force, Jobs, Seed, Target, Weights, seconds, sentence_from
+from synth.cli.options import AsJson, Force, Jobs, Scheduler, Seed, Target, Weights, seconds, sentence_from
 from synth.cli.own_components import ComponentFiles
 from synth.cli.reading import Encoding, Groups, Ignore, Missing, Nominal, Reading
 from synth.cli.signals import unwind_on_signal
@@ -66,6 +66,7 @@ def evolve(
     ] = None,
     seed: Seed = 0,
     jobs: Jobs = -1,
+    scheduler: Scheduler = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="The run folder. [default: run, run-2, ...]")] = None,
     force: Force = False,
     as_json: AsJson = False,
@@ -75,6 +76,7 @@ def evolve(
     from synth.cli.history import History, Leg
     from synth.cli.plan import Plan, digests_of, fingerprint, unchanged
     from synth.cli.running import Run
+    from synth.estimators.remote import on_cluster
     from synth.language.loading import users_files
 
     if test and (len(data) > 1 or not estimate):
@@ -111,7 +113,11 @@ def evolve(
     digests = digests_of([*plan.data, *plan.components, *filter(None, [plan.test]), *own])
     with unchanged(digests):
         run = Run(plan, jobs)
-    with unwind_on_signal(), run_folder.claimed(out, force=force) as folder:
+    with (
+        on_cluster(run.search, scheduler, has_clock=leg.seconds is not None),
+        unwind_on_signal(),
+        run_folder.claimed(out, force=force) as folder,
+    ):
         history = History(plan, tuple(fingerprint(*file, folder) for file in digests.items()), leg)
         with (
             run_folder.begun(folder, history.header(), run.has_found_nothing),

@@ -16,6 +16,9 @@ Weights = Annotated[
 Seed = Annotated[int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="Seeds every random choice.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace what is already at --out.")]
 Jobs = Annotated[int, typer.Option(metavar="N", help="Threads; -1 is one for each core.")]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Run on the Dask cluster of this scheduler: tcp://HOST:PORT.")
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 ModelFile = Annotated[Path, typer.Argument(metavar="MODEL.json", help="A saved model, or a run folder.")]
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from synth.cli import terminal
-from synth.cli.options import AsJson, Jobs, seconds
+from synth.cli.options import AsJson, Jobs, Scheduler, seconds
 from synth.cli.own_components import ComponentFiles
 from synth.errors import SynthError
 
@@ -23,6 +23,7 @@ def resume(
     ] = None,
     components: ComponentFiles = None,
     jobs: Jobs = -1,
+    scheduler: Scheduler = None,
     as_json: AsJson = False,
 ) -> None:
     """Go on with a run that was stopped, or extend one that ended."""
@@ -32,6 +33,7 @@ def resume(
     from synth.cli.history import read_history
     from synth.cli.plan import relocated, unchanged
     from synth.cli.running import Run
+    from synth.estimators.remote import on_cluster
     from synth.language.plugins import load_components
 
     more_seconds = seconds("--time", time)
@@ -49,7 +51,10 @@ def resume(
         load_components(components or ())
         with unchanged(digests):
             run = Run(plan, jobs)
-        with run.journalled(folder, history) as search:
+        with (
+            on_cluster(run.search, scheduler, has_clock=history.leg.seconds is not None),
+            run.journalled(folder, history) as search,
+        ):
             run.note({"leg": cattrs.unstructure(history.leg)})
             try:
                 found = search()

@@ -1,11 +1,14 @@
 """The search as a scikit-learn classifier."""
 
+import copy
 import math
 import os
+import time
 from collections.abc import Iterable, Sequence
 from numbers import Integral, Real
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
+import attrs
 import numpy as np
 import pandas as pd
 from joblib import effective_n_jobs
@@ -17,12 +20,16 @@ from synth.data.dataset import Dataset
 from synth.errors import SynthError
 from synth.estimators.inputs import Classifier, seed_from
 from synth.estimators.learner import Learner, fitted_learner
+from synth.estimators.remote import is_client, on_cluster
 from synth.families.wrappers import USES_WORKERS
 from synth.families.wrappers.processes import start_workers
 from synth.search.limits import Limits
 from synth.search.log import Record
 from synth.search.result import Finalist
 from synth.search.run import Search
+
+if TYPE_CHECKING:
+    from distributed import Client
 
 _WORTH_WAITING = 6  # seconds of a run, of which its workers take about two to start
 
@@ -57,6 +64,9 @@ class SynthClassifier(Classifier):
         Classics or sentences to score first, and to breed from.
     n_jobs : int or None
         Threads. None is one, and -1 is a thread for each core.
+    client : distributed.Client, str or None
+        A Dask client, or a scheduler's address, whose cluster performs the evaluations. The clock stands still while
+        its workers get ready. Clones share the client, and a pickle keeps only its address.
     random_state : int, RandomState or None
 
     Attributes
@@ -89,6 +99,7 @@ class SynthClassifier(Classifier):
         exclude: Sequence[str] = (),
         start_from: Sequence[str] = (),
         n_jobs: int | None = None,
+        client: "Client | str | None" = None,
         random_state: Any = None,
     ) -> None:
         self.grammar = grammar
@@ -103,6 +114,7 @@ class SynthClassifier(Classifier):
         self.exclude = exclude
         self.start_from = start_from
         self.n_jobs = n_jobs
+        self.client = client
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
@@ -130,7 +142,9 @@ class SynthClassifier(Classifier):
         dataset = self._read_training(X, y, sample_weight, groups)
         if (limits.seconds or 0) >= _WORTH_WAITING and any(isinstance(kind, USES_WORKERS) for kind in search.kinds):
             start_workers()  # or the first scikit-learn candidates, which are the classics, would fail waiting
-        result = search.run([dataset], limits)
+        paused = time.monotonic()
+        with on_cluster(search, self.client, has_clock=limits.seconds is not None):
+            result = search.run([dataset], attrs.evolve(limits, started=limits.started + time.monotonic() - paused))
         (self.model_,) = learners_of(result.winner, [dataset])
         self.algorithm_ = self.model_.algorithm_
         points = [(point.score * search.metric.sign, learners_of(point, [dataset])[0]) for point in result.finalists]
@@ -154,6 +168,18 @@ class SynthClassifier(Classifier):
         """Each row's likeliest class."""
         check_is_fitted(self, "model_")
         return self.model_.predict(X)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A client cannot be pickled or copied."""
+        state = dict(super().__getstate__())
+        if is_client(client := state["client"]):
+            state["client"] = client.scheduler.address if client.scheduler else None
+        return state
+
+    def __sklearn_clone__(self) -> Self:
+        clone: Self = super(SynthClassifier, copy.copy(self)).__sklearn_clone__()
+        clone.client = self.client
+        return clone
 
     def _html_repr(self) -> str:
         """For notebooks, as `Learner` has it."""

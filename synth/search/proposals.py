@@ -31,10 +31,15 @@ class _Faulty(Algorithm):
 
 
 def candidate_of(derivation: Derivation) -> Candidate:
+    return candidate_in(derivation.text)
+
+
+def candidate_in(sentence: str) -> Candidate:
+    """A sentence that does not compile gives one that fails, and says why."""
     try:
-        return candidate_for(derivation.text)
+        return candidate_for(sentence)
     except SentenceError as error:
-        return Candidate(derivation.text, _Faulty(error.cause))
+        return Candidate(sentence, _Faulty(error.cause))
 
 
 class Proposals:

@@ -3,9 +3,10 @@
 import math
 import time
 import warnings
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import closing
-from typing import Protocol, TypeVar
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from itertools import chain
+from typing import TYPE_CHECKING, Protocol, TypeVar
 
 import attrs
 
@@ -17,7 +18,11 @@ from synth.kernels.budget import Budget, OverBudget
 from synth.language.checking import load_checked
 from synth.language.excluding import without
 from synth.language.loading import Source
+from synth.language.witnesses import witnesses
 from synth.search import ensemble
+from synth.search.cluster.dispatch import Dispatcher
+from synth.search.cluster.needs import Needs, users_modules
+from synth.search.cluster.session import Session
 from synth.search.evaluation import Evaluator
 from synth.search.inventory import kinds_in
 from synth.search.limits import Limits
@@ -29,8 +34,11 @@ from synth.search.scoring import OVER_LIMIT
 from synth.search.space import Space, derivation_of, users_starters
 from synth.search.strategies import STRATEGIES
 from synth.search.trials import derive_seed
-from synth.search.workers import Threads
+from synth.search.workers import Threads, Workers
 from synth.search.writing import WINNER_WRITINGS, writing_seconds
+
+if TYPE_CHECKING:
+    from distributed import Client
 
 
 class Validation(Protocol):
@@ -78,6 +86,7 @@ class Search:
         self._will_save = False
         self.seed = seed
         self._jobs = jobs
+        self._cluster: Session | None = None
         self._max_size = math.inf if max_size is None else max_size
         self._ensemble = ensemble
         self.log = Log()
@@ -87,6 +96,17 @@ class Search:
         self._will_save = True
         for algorithm in self.kinds:
             algorithm.get_ready()
+
+    @contextmanager
+    def using(self, client: "Client", prepare: Callable[[], object]) -> Iterator[None]:
+        """For one run, which a cluster evaluates. Each of its workers calls `prepare` first."""
+        needs = Needs(users_modules(chain(witnesses(self.grammar), self._starters)), prepare)
+        self._cluster = cluster = Session(client, needs)
+        try:
+            yield
+        finally:
+            self._cluster = None
+            cluster.close()
 
     def run(self, datasets: Sequence[Dataset], limits: Limits) -> Result:
         return self.finish(self.choose(datasets, limits), datasets, limits)
@@ -104,7 +124,7 @@ class Search:
         earlier = self.log.leaders.get(stage, [])
         starters = (*(derivation_of(sentence, self.grammar) for sentence in earlier), *self._starters)
         seed = derive_seed(self.seed, str(self.log.evaluations)) if earlier else self.seed  # for new proposals
-        with closing(Threads(self._jobs, self.log.cancel_flag())) as workers:
+        with closing(self._workers(datasets)) as workers:
 
             def evaluator(start: float, end: float) -> Evaluator:
                 part = limits.part(start, end)
@@ -159,6 +179,10 @@ class Search:
                 reserved += writing_seconds(points[-1])
                 spent_writing += time.monotonic() - begun
         return Result(winner, _front(points), result.scored_on, reserved)
+
+    def _workers(self, datasets: Sequence[Dataset]) -> Workers:
+        threads = Threads(self._jobs, self.log.cancel_flag())
+        return Dispatcher(self._cluster, datasets, threads) if self._cluster else threads
 
     def _why_nothing(self, limits: Limits) -> str:
         failures = self.log.failures

@@ -63,8 +63,12 @@ def require_workers(client: "Client", patience: float = PATIENCE) -> dict[str, i
     except TimeoutError:
         address = client.scheduler.address
         raise SynthError(f"The scheduler at {address} has no workers. Start one with: dask worker {address}") from None
-    threads: dict[str, int] = client.nthreads()
-    for objection in filter(None, objections_to(client, threads).values()):
+    try:
+        threads: dict[str, int] = client.nthreads(callback_timeout=PATIENCE)
+        objections = objections_to(client, threads)
+    except OSError:
+        raise SynthError(f"The scheduler or one of its workers has not answered for {PATIENCE} s.") from None
+    for objection in filter(None, objections.values()):
         raise SynthError(objection)
     return threads
 
@@ -85,7 +89,7 @@ def objections_to(client: "Client", addresses: Collection[str]) -> dict[str, str
 
 def _versions(client: "Client", addresses: Collection[str], distribution: str) -> dict[str, str]:
     """It sends a function of the standard library, since a worker may lack ours."""
-    answers = client.run(version, distribution, workers=list(addresses), on_error="return")
+    answers = client.run(version, distribution, workers=list(addresses), on_error="return", callback_timeout=PATIENCE)
     return {
         address: answer if isinstance(answer, str) else "no version"
         for address, answer in answers.items()

@@ -1,0 +1,43 @@
+"""Put a search on a Dask cluster, whose workers must load the families that the search knows nothing of."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from synth.errors import SynthError
+from synth.families.wrappers import USES_WORKERS
+from synth.families.wrappers.processes import start_workers
+from synth.search.cluster import connect
+from synth.search.run import Search
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+
+@contextmanager
+def on_cluster(search: Search, client: "Client | str | None", *, has_clock: bool) -> Iterator[None]:
+    """Inside, its evaluations go to the cluster of a client, which stays open, or of a scheduler's address."""
+    with ExitStack() as stack:
+        if isinstance(client, str):
+            client = connect(client)
+            stack.callback(_close, client)
+        if client is not None:
+            if not is_client(client) or client.asynchronous:
+                raise SynthError(f"client must be a synchronous Dask Client, an address or None, not {client!r}.")
+            forks = has_clock and any(isinstance(kind, USES_WORKERS) for kind in search.kinds)
+            prepare = start_workers if forks else partial(import_module, "synth.families")
+            stack.enter_context(search.using(client, prepare))
+        yield
+
+
+def is_client(value: object) -> bool:
+    """Without importing Dask: whoever has a client has done that."""
+    return "distributed" in sys.modules and isinstance(value, sys.modules["distributed"].Client)
+
+
+def _close(client: "Client") -> None:
+    with suppress(OSError):  # a scheduler that has stopped answering must not cost the run its result
+        client.close(timeout=2)
