@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from synth.cli import terminal
+from synth.cli.options import Scheduler
 from synth.cli.reading import Reading
 from synth.cli.signals import Stopped, unwind_on_signal
 from synth.errors import SynthError
@@ -26,9 +27,7 @@ def experiment(
     jobs: Annotated[
         int, typer.Option(metavar="N", help="Searches to run side by side; -1 is as many as the cores allow.")
     ] = -1,
-    scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster, one search to each worker process.")
-    ] = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Run methods on many data sets, by cross-validation, and compare them."""
     from synth.cli.study_progress import StudyProgress

@@ -29,8 +29,13 @@ class StudyProgress:
         terminal.tell(self._forecast(plan, cells))
 
     def _forecast(self, plan: Plan, cells: Sequence[Cell]) -> str:
-        counts = {"data set": plan.datasets, "method": plan.methods, "seed": plan.seeds, "fold": range(plan.folds)}
-        size = ", ".join(counted(len(items), noun) for noun, items in counts.items())
+        counts = {
+            "data set": len(plan.datasets),
+            "method": len(plan.methods),
+            "seed": len(plan.seeds),
+            "fold": plan.folds,
+        }
+        size = ", ".join(counted(count, noun) for noun, count in counts.items())
         if not cells:
             return f"{size}: all are done."
         fits = sum(bool(cell.method.algorithm) for cell in cells)

@@ -1,6 +1,9 @@
 """Run a study's cells on a Dask cluster. It is sent text and arrays, and the names of the functions at the end."""
 
+import asyncio
 import json
+import operator
+import pickle
 import threading
 import time
 import uuid
@@ -10,13 +13,17 @@ from collections.abc import Generator, Iterable, Mapping
 from contextlib import suppress
 from functools import lru_cache, partial
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, cast
 
 import attrs
 import cattrs
 
 from synth.errors import SynthError
+from synth.language.components import slots
+from synth.language.loading import users_files
 from synth.search.cluster.connecting import objections_to
+from synth.search.cluster.needs import Needs, UsersModule, users_modules
 from synth.study.cells import Cell, Row
 from synth.study.folds import Folded, Packed
 from synth.study.measuring import Measurer
@@ -28,7 +35,8 @@ if TYPE_CHECKING:
 
 _ATTEMPTS = 2  # a worker may die of something else once
 _POLL_SECONDS = 0.5
-_PATIENCE = 60  # seconds without any worker
+_PATIENCE = 60  # seconds for an answer, or without any worker
+_ONE_AT_A_TIME = threading.Lock()
 
 
 class Cluster:
@@ -37,9 +45,11 @@ class Cluster:
     def __init__(self, client: "Client", plan: Plan) -> None:
         self._client = client
         self._study = uuid.uuid4().hex
-        self._files = {str(path): digest_of(path) for path in plan.users_files()}
-        self._components = list(map(str, plan.components))
-        self._checked: set[str] = set()
+        grammars = {method.grammar for method in plan.methods.values() if not method.algorithm}
+        digests = {str(path): digest_of(path) for grammar in grammars for path in users_files(grammar)}
+        self._needs = json.dumps([list(map(attrs.asdict, users_modules(()))), digests])
+        self._ready: set[str] = set()
+        self._run_cell = client.submit(resolve_name, f"{__name__}:{run_cell.__name__}", pure=False)
         self._shipped: dict[str, Future[Packed]] = {}
         self.size = len(self._workers())
 
@@ -74,15 +84,15 @@ class Cluster:
                 news.clear()
 
     def _submit(self, cell: Cell, data: Mapping[str, Packed], address: str) -> "Future[list[Row]]":
+        """The scheduler unpickles every task, and may lack synth. So the tasks' functions are Python's own."""
+        submit = partial(self._client.submit, pure=False)
         if cell.dataset not in self._shipped:
             # As a task and not scattered, so that the scheduler can restore it when the worker that holds it dies.
             with warnings.catch_warnings():
                 warnings.filterwarnings("ignore", "Sending large graph")
-                self._shipped[cell.dataset] = self._client.submit(dict, data[cell.dataset], pure=False)
-        text = json.dumps(attrs.asdict(cell))
-        return self._client.submit(
-            run_cell, self._study, text, self._shipped[cell.dataset], workers=[address], pure=False
-        )
+                self._shipped[cell.dataset] = submit(pickle.loads, pickle.dumps(data[cell.dataset]))
+        text = json.dumps(attrs.asdict(cell) | {"components": []})  # it has loaded them
+        return submit(operator.call, self._run_cell, self._study, text, self._shipped[cell.dataset], workers=[address])
 
     def _collect(self, future: "Future[list[Row]]", has_worker: bool) -> list[Row] | None:
         """None if the rows went with their worker. Dask would wait for ever for that one to make them again."""
@@ -102,42 +112,37 @@ class Cluster:
         return workers
 
     def _workers(self) -> list[str]:
-        """Each new one is checked first."""
+        """Each new one is checked and prepared first."""
         try:
-            present = set(self._client.nthreads()) if self._client.status == "running" else None
+            if self._client.status != "running":
+                raise ConnectionError
+            present = set(self._client.nthreads(callback_timeout=_PATIENCE))
+            if new := sorted(present - self._ready):
+                self._prepare(new)
         except OSError:
-            present = None
-        if present is None:
-            raise SynthError("The scheduler no longer answers. Once it does, the same command goes on.")
-        if new := sorted(present - self._checked):
-            objections = objections_to(self._client, new)
-            for objection in filter(None, objections.values()):
-                raise SynthError(objection)
-            if self._files and objections:
-                self._require_files(list(objections))
-            self._checked |= objections.keys()
-        return sorted(present & self._checked)
+            raise SynthError("The cluster no longer answers. Once it does, the same command goes on.") from None
+        return sorted(present & self._ready)
 
-    def _require_files(self, addresses: list[str]) -> None:
-        answers = self._client.run(file_problem, self._files, self._components, workers=addresses, on_error="ignore")
-        for address, problem in answers.items():
-            if problem:
-                raise SynthError(f"The worker at {address} {problem}")
+    def _prepare(self, addresses: list[str]) -> None:
+        """One that goes meanwhile is left out."""
+        objections = objections_to(self._client, addresses)
+        for objection in filter(None, objections.values()):
+            raise SynthError(objection)
+        answers = self._client.run(_meet, self._needs, workers=list(objections), on_error="return")
+        for address, error in answers.items():
+            if error is None:
+                self._ready.add(address)
+            elif not isinstance(error, OSError):
+                raise SynthError(f"The worker at {address} {error}")
 
 
-_ONE_AT_A_TIME = threading.Lock()
-_LOADED: dict[str, str] = {}
-"""The digest of each file of components that this worker has taken on. A process loads a file only once."""
-
-
-def file_problem(digests: dict[str, str], components: list[str]) -> str:
-    """Code is never sent, so a worker must have the user's files itself."""
-    for name, digest in digests.items():
+async def _meet(needs: str) -> None:
+    """Code is never sent, so a worker must have the user's files itself. An error goes on from "The worker"."""
+    modules, grammars = cattrs.structure(json.loads(needs), tuple[tuple[UsersModule, ...], dict[str, str]])
+    for name, digest in grammars.items():
         if not Path(name).is_file() or digest_of(Path(name)) != digest:
-            return f"needs its own copy of {name}, at that path and with the same content."
-        if name in components and _LOADED.setdefault(name, digest) != digest:
-            return f"has loaded an earlier version of {name}. Restart it."
-    return ""
+            raise SynthError(f"needs its own copy of {name}, at that path and with the same content.")
+    await asyncio.to_thread(Needs(modules, slots).meet)  # imports must not hold up the worker's heartbeat
 
 
 def run_cell(study: str, cell: str, packed: Packed) -> list[Row]:

@@ -14,7 +14,6 @@ from synth.data.files.opening import naming
 from synth.data.files.openml import is_openml, openml_id
 from synth.errors import SynthError, suggest
 from synth.language.linking import SHIPPED
-from synth.language.loading import users_files
 from synth.language.plugins import load_components
 from synth.study.methods import NAMED, Method, fixed, method_for
 from synth.study.settings import Settings, is_seconds, is_whole
@@ -47,11 +46,6 @@ class Plan:
     """Just None under a budget of evaluations."""
     evaluations: int | None
     cores: int
-
-    def users_files(self) -> list[Path]:
-        """The components and grammars."""
-        grammars = {method.grammar for method in self.methods.values() if not method.algorithm}
-        return [*self.components, *(path for grammar in sorted(grammars) for path in users_files(grammar))]
 
 
 def read_plan(path: Path) -> Plan:

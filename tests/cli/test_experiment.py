@@ -1,5 +1,6 @@
 import json
 import os
+import pickle
 import shutil
 import signal
 import subprocess
@@ -235,8 +236,9 @@ def test_a_cluster_gives_the_local_results_though_a_worker_is_killed(study, clus
 
     def spy(client, function, *arguments, **options):
         future = submit(client, function, *arguments, **options)
+        assert not function.__module__.startswith("synth")  # the scheduler may lack it
         sent.append(arguments)
-        if len(sent) == 6:  # as it gets a cell, and while it may hold the only copy of the data
+        if len(sent) == 7:  # as it gets a cell, and while it may hold the only copy of the data
             cluster.kill_worker(*options["workers"])
         return future
 
@@ -245,16 +247,17 @@ def test_a_cluster_gives_the_local_results_though_a_worker_is_killed(study, clus
     monkeypatch.setattr(Client, "submit", spy)
     assert "2 at a time" in study("--scheduler", cluster.address, **keys).err
     assert results().equals(results("local/results.csv")) and len(cluster.workers) == 1
-    ((data,), *cells) = sent
-    assert {type(value).__name__ for value in data.values()} == {"str", "ndarray"} and len(cells) == 13
-    assert {tuple(type(part).__name__ for part in cell) for cell in cells} == {("str", "str", "Future")}
+    _, (data,), *cells = sent
+    assert {type(value).__name__ for value in pickle.loads(data).values()} == {"str", "ndarray"} and len(cells) == 13
+    assert {tuple(type(part).__name__ for part in cell) for cell in cells} == {("Future", "str", "str", "Future")}
 
 
-def test_a_worker_uses_its_own_copy_of_the_users_files(study, cluster):
-    keys = with_trouble("tree(criterion=waiting)")
+def test_a_worker_uses_its_own_copy_of_the_users_files(study, cluster, monkeypatch):
+    keys = with_trouble("tree(criterion=waiting)") | {"methods": '["tree(criterion=waiting)", {grammar="mine.lark"}]'}
+    Path("mine.lark").write_text('start: "cart"')
     study("--scheduler", cluster.address, **keys)
-    assert str(os.getpid()) not in pids() and set(results()["error"]) == {""}
-    with Path("trouble.py").open("a") as file:
-        file.write("# edited\n")
-    assert "has loaded an earlier version" in study("--scheduler", cluster.address, out="new", code=2, **keys).err
+    assert pids() and str(os.getpid()) not in pids() and set(results()["error"]) == {""}
+    with monkeypatch.context() as patched:
+        patched.setattr("synth.study.cluster.digest_of", lambda path: "that of another machine's file")
+        assert "needs its own copy of" in study("--scheduler", cluster.address, code=2, **keys).err
     assert "Leave out --jobs" in study("--scheduler", cluster.address, "--jobs", 2, code=2).err
