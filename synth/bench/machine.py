@@ -1,0 +1,45 @@
+"""What a timing depends on, besides the code and the data."""
+
+import platform
+import re
+from importlib.metadata import version
+from pathlib import Path
+
+import attrs
+from joblib import cpu_count
+
+_PROCESSORS = Path("/proc/cpuinfo")
+
+
+@attrs.frozen
+class Machine:
+    processor: str
+    cores: int
+    """That this process may use."""
+    instructions: str
+    """The set of vector instructions that the kernels run on."""
+    system: str
+
+    def __str__(self) -> str:
+        cores = f"{self.cores} core{'s' * (self.cores != 1)}"
+        return f"{self.processor}, {cores}, {self.instructions} instructions, {self.system}"
+
+
+def this_machine() -> Machine:
+    return Machine(
+        processor=_processor(),
+        cores=cpu_count(),
+        instructions="baseline",
+        system=f"{platform.system()} {platform.machine()}",
+    )
+
+
+def versions() -> dict[str, str]:
+    libraries = {name: version(name) for name in ("numpy", "scipy", "pandas")}
+    return {"synth": version("algosynth"), "python": platform.python_version(), **libraries}
+
+
+def _processor() -> str:
+    """On Linux, `platform` does not know the model."""
+    named = _PROCESSORS.exists() and re.search(r"^model name\s*: (.+)", _PROCESSORS.read_text(), re.MULTILINE)
+    return named[1] if named else platform.processor() or platform.machine()

@@ -1,0 +1,87 @@
+"""Time a plan's cases on some workloads."""
+
+import time
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from threadpoolctl import threadpool_limits
+
+from synth.bench.cases import Case, Inapplicable
+from synth.bench.fit_cases import search_case
+from synth.bench.machine import this_machine, versions
+from synth.bench.plan import Plan
+from synth.bench.results import Data, Omission, Results, Timing
+from synth.bench.timing import CPU_CLOCK, EFFORTS, Effort, Sampler
+from synth.bench.workloads import Workload
+from synth.errors import SynthError, SynthWarning
+from synth.kernels.budget import OverBudget
+
+
+class _Job(NamedTuple):
+    case: Case
+    workload: Workload
+    axis: str | None = None
+    threads: int = 1
+
+
+def run(plan: Plan, workloads: Sequence[Workload], effort: str, tell: Callable[[str], None]) -> Results:
+    started, machine = datetime.now(UTC).isoformat(timespec="seconds"), this_machine()
+    outcomes: list[Timing | Omission] = []
+    # NumPy's idle threads would count as CPU time. A warning about the data was given when it was read.
+    with threadpool_limits(1), warnings.catch_warnings():
+        warnings.simplefilter("ignore", SynthWarning)
+        for workload in workloads:
+            for title, jobs in _batches(plan, workload, machine.cores):
+                if jobs:
+                    tell(f"Timing {workload.name}: {title}")
+                    outcomes += _time(jobs, EFFORTS[effort])
+    timings = tuple(outcome for outcome in outcomes if isinstance(outcome, Timing))
+    omissions = tuple(outcome for outcome in outcomes if isinstance(outcome, Omission))
+    return Results(started, effort, machine, versions(), timings, omissions)
+
+
+def _batches(plan: Plan, workload: Workload, cores: int) -> Iterator[tuple[str, list[_Job]]]:
+    yield f"{len(plan.cases)} case{'s' * (len(plan.cases) != 1)}", [_Job(case, workload) for case in plan.cases]
+    for axis in plan.axes:
+        if axis == "threads":
+            counts = sorted({cores, *(2**power for power in range(cores.bit_length()))})
+            jobs = [_Job(search_case("head_dt", count), workload, axis, count) for count in counts]
+        else:
+            jobs = [_Job(case, resized, axis) for resized in workload.resized(axis) for case in plan.scaled]
+        yield f"scaling with {axis}", jobs
+
+
+def _time(jobs: Sequence[_Job], effort: Effort) -> list[Timing | Omission]:
+    """The jobs take turns, so that the spread of each has the machine's drift over the whole batch."""
+    samplers: dict[int, tuple[Sampler, int]] = {}
+    reasons: dict[int, str] = {}
+    for _ in range(effort.rounds):
+        for at, job in enumerate(jobs):
+            if at in reasons:
+                continue
+            try:
+                if at not in samplers:
+                    task = job.case.set_up(job.workload, effort.limit)
+                    clock = time.perf_counter if job.axis == "threads" else CPU_CLOCK
+                    samplers[at] = Sampler(task.loop, effort, clock), task.entries
+                samplers[at][0].sample()
+            except OverBudget:
+                reasons[at] = f"it takes over {effort.limit:g} s, which is the limit at this effort"
+            except (Inapplicable, SynthError) as error:
+                reasons[at] = str(error).removesuffix(".")
+
+    def outcome(at: int, job: _Job) -> Timing | Omission:
+        data = _describe(job.workload)
+        if at in reasons:
+            return Omission(job.case.name, data, job.axis, reasons[at])
+        sampler, entries = samplers[at]
+        return Timing(job.case.name, data, job.axis, job.threads, job.case.entry, entries, tuple(sampler.seconds))
+
+    return [outcome(at, job) for at, job in enumerate(jobs)]
+
+
+def _describe(workload: Workload) -> Data:
+    sample, table = workload.sample, workload.sample.table
+    return Data(workload.name, workload.digest, len(sample.rows), table.n_columns, table.n_classes, table.n_entries)
