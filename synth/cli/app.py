@@ -5,7 +5,7 @@ import warnings
 
 import typer
 
-from synth.cli import components, evolve, explain, fit, grammar, predict, resume, show
+from synth.cli import bench, components, evolve, explain, fit, grammar, predict, resume, show
 from synth.cli.signals import Stopped
 from synth.cli.terminal import tell
 from synth.errors import SynthError, SynthWarning
@@ -20,6 +20,7 @@ app = typer.Typer(
 for command in (evolve.evolve, resume.resume, fit.fit, predict.predict, show.show, explain.explain):
     app.command()(command)
 app.command()(components.components)
+app.command()(bench.bench)
 app.add_typer(grammar.app, name="grammar")
 
 
