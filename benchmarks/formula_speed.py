@@ -5,18 +5,16 @@ usage: python -m benchmarks.formula_speed [--seconds S] [--weighted] [--python] 
 
 import argparse
 import statistics
-import time
 
 import numpy as np
 from scipy.special import xlogy
 
 from benchmarks.suites import SPEED, load
-from benchmarks.timing import RatioTable
+from benchmarks.timing import RatioTable, cold_fit
 from synth import component
-from synth.contract import Algorithm, Context
+from synth.bench.timing import Effort, in_turns
 from synth.data.dataset import encode
 from synth.kernels.sample import Sample
-from synth.language.compiling import compile_sentence
 
 TREE = "tree(criterion={}, stop=min_rows(n=2))"
 RULES = "rules(induce=covering(max_rules=20, loop=repeat(find=beam(heuristic={}))))"
@@ -43,17 +41,11 @@ def numpy_laplace(p, n, classes):
 
 def compare(sentences: list[str], sample: Sample, seconds: float) -> tuple[float, float]:
     """The median CPU time of each of two algorithms. They take turns, so that a change of load falls on both."""
-    algorithms = [compile_sentence(sentence, Algorithm) for sentence in sentences]
-    first, second = (algorithm.fit(sample, Context()).to_record() for algorithm in algorithms)
-    if first != second:
+    fits = [cold_fit(sentence, sample) for sentence in sentences]
+    if fits[0]().to_record() != fits[1]().to_record():
         raise AssertionError(f"{sentences[1]} gave another model")
-    times: tuple[list[float], list[float]] = [], []
-    while len(times[0]) < 3 or sum(map(sum, times)) < seconds:
-        for algorithm, taken in zip(algorithms, times, strict=True):
-            started = time.process_time()
-            algorithm.fit(sample, Context())
-            taken.append(time.process_time() - started)
-    return statistics.median(times[0]), statistics.median(times[1])
+    built_in, written = in_turns(fits, Effort(rounds=5, sample_seconds=seconds / 10, enough_seconds=4 * seconds))
+    return statistics.median(built_in), statistics.median(written)
 
 
 def main() -> None:

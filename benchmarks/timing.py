@@ -5,16 +5,28 @@ import statistics
 import time
 from collections.abc import Callable, Mapping
 
+import synth.families  # noqa: F401
+from synth.bench.text import figure
+from synth.bench.timing import Effort, in_turns
+from synth.contract import Algorithm, Context, Model
+from synth.kernels.sample import Sample
+from synth.language.compiling import compile_sentence
 
-def median_seconds(run: Callable[[], object], budget: float = 0.5) -> float:
-    """After one run to warm up, the median of at least three, and of as many more as fit the budget."""
-    run()
-    times: list[float] = []
-    while len(times) < 3 or sum(times) < budget:
-        started = time.perf_counter()
-        run()
-        times.append(time.perf_counter() - started)
-    return statistics.median(times)
+_EFFORT = Effort(rounds=5, sample_seconds=0.02, enough_seconds=0.6)
+
+
+def median_seconds(run: Callable[[], object]) -> float:
+    """Of CPU time, over up to five samples after a warm-up. What takes over 0.6 s is run once.
+
+    The clock is the thread's: under a limit on CPU time, Linux moves the process's only at each tick.
+    """
+    return statistics.median(*in_turns([run], _EFFORT, time.thread_time))
+
+
+def cold_fit(sentence: str, sample: Sample) -> Callable[[], Model]:
+    """A fit on an encoded table, which shares nothing with the fits before it."""
+    algorithm = compile_sentence(sentence, Algorithm)
+    return lambda: algorithm.fit(sample, Context())
 
 
 class RatioTable:
@@ -42,6 +54,4 @@ def _mean(ratios: list[float]) -> float:
 
 
 def _figure(value: float) -> str:
-    if math.isnan(value):
-        return ""
-    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+    return "" if math.isnan(value) else figure(value)

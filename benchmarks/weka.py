@@ -3,17 +3,30 @@
 import os
 import subprocess
 import sys
-import threading
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
-from benchmarks.suites import data_folder
+import numpy as np
+from numpy.typing import NDArray
 
+from benchmarks.suites import data_folder
+from benchmarks.trials import Outcome, RivalFailed
+
+_NETWORK = "bayes.BayesNet -D -Q weka.classifiers.bayes.net.search.local"
+_CLASSIFIERS = {
+    "j48": "trees.J48",
+    "jrip": "rules.JRip",
+    "part": "rules.PART",
+    "k2": f"{_NETWORK}.K2 -- -P 3 -S BAYES",
+    "tan": f"{_NETWORK}.TAN -- -S ENTROPY",
+    "hill_climber": f"{_NETWORK}.HillClimber -- -P 3 -S MDL",
+}
 _CLASSES = Path("build/weka")
+_WARM_UP = 1.5  # seconds
 
 
 @cache
-def _class_path() -> str:
+def class_path() -> str:
     if not os.environ.get("WEKA_LIB"):
         sys.exit("Set WEKA_LIB to the folder of Weka's jars.")
     jars = str(Path(os.environ["WEKA_LIB"]) / "*")
@@ -21,20 +34,36 @@ def _class_path() -> str:
     return os.pathsep.join([jars, str(_CLASSES)])
 
 
-def weka_seconds(name: str, classifier: str, *options: str, warm_up: float = 3, limit: float = 60) -> float | None:
-    """The fastest of the fits that fill `warm_up` seconds, or None if Weka fails or none ends within `limit`.
+class Weka:
+    """One JVM, which holds one set. It starts when it is first needed."""
 
-    A fit longer than the warm-up runs once: the JIT compiler has done its work early in that one.
-    """
-    command = [
-        *("java", "--add-opens", "java.base/java.lang=ALL-UNNAMED", "-Dweka.packageManager.offline=true"),
-        *("-cp", _class_path(), "WekaTimer", data_folder() / f"{name}.arff.gz", str(warm_up), classifier, *options),
-    ]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as java:
-        if not java.stdout.readline():
-            sys.exit(f"Weka could not load {name}.")
-        timer = threading.Timer(limit, java.kill)
-        timer.start()
-        times = [float(line) for line in java.stdout]
-        timer.cancel()
-    return min(times, default=None)
+    def __init__(self, name: str, is_test: NDArray[np.bool_]) -> None:
+        self._name, self._is_test = name, is_test
+        self._started: list[subprocess.Popen[str]] = []
+
+    @cached_property
+    def _java(self) -> subprocess.Popen[str]:
+        command = [
+            *("java", "--add-opens", "java.base/java.lang=ALL-UNNAMED", "-Dweka.packageManager.offline=true"),
+            *("-XX:+UseSerialGC", "-Dcom.github.fommil.netlib.ARPACK=com.github.fommil.netlib.F2jARPACK"),
+            *("-cp", class_path(), "WekaTimer", data_folder() / f"{self._name}.arff.gz"),
+        ]
+        java = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+        self._started.append(java)
+        print(*self._is_test.astype(int), sep="", file=java.stdin)
+        return java
+
+    def trial(self, classic: str, limit: float) -> Outcome:
+        """The time is that of the fitting thread alone, without garbage collection or compilation."""
+        print(_WARM_UP, limit, f"weka.classifiers.{_CLASSIFIERS[classic]}", file=self._java.stdin, flush=True)
+        answer = self._java.stdout.readline().strip()
+        if not answer:
+            sys.exit(f"Java ended while it had {self._name}.")
+        if answer.startswith("failed"):
+            raise RivalFailed(answer.removeprefix("failed "))
+        return Outcome(limit, is_cut=True) if answer == "cut" else Outcome(*map(float, answer.split()))
+
+    def close(self) -> None:
+        for java in self._started:
+            java.kill()
+            java.communicate()
