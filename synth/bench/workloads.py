@@ -47,7 +47,10 @@ class Workload:
         """Of all that a kernel sees, and so of no name."""
         sample, digest = self.sample, hashlib.sha256()
         cells = sample.table.matrix.source
-        arrays = [cells] if isinstance(cells, np.ndarray) else [cells.data, cells.indices, cells.indptr]
+        if isinstance(cells, np.ndarray):
+            arrays: list[NDArray[Any]] = [cells]
+        else:
+            arrays = [cells.data, cells.indices.astype(np.int64), cells.indptr.astype(np.int64)]
         for array in (*arrays, sample.table.categories, sample.rows, sample.labels, sample.weights):
             digest.update(np.ascontiguousarray(array).data)
         return digest.hexdigest()[:16]
@@ -67,8 +70,8 @@ class Workload:
         n_rows, n_columns = self.features.shape
         n_classes = len(self.dataset.schema.classes)
         whole = {"rows": n_rows, "columns": n_columns, "classes": n_classes}[axis]
-        step, least = (2, 2) if axis == "classes" else (4, LEAST_ROWS if axis == "rows" else 1)
-        for size in sorted({max(whole // step**power, least) for power in (1, 2, 3)} - {whole}):
+        sizes = {max(whole >> power, 2) if axis == "classes" else whole // 4**power for power in (1, 2, 3)}
+        for size in sorted(sizes - {0, whole}):
             kept = np.sort(np.random.default_rng(0).permutation(whole)[:size])
             if axis == "rows":
                 weights = None if self.weights is None else self.weights[kept]
