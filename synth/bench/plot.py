@@ -3,19 +3,19 @@
 import io
 import warnings
 from collections.abc import Sequence
+from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
-from matplotlib.ticker import FuncFormatter, NullLocator
+from matplotlib.ticker import EngFormatter, FuncFormatter, NullLocator
 
 from synth.bench.results import AXES, Results, Timing, by_name, curves
 
 # Text stays text, whatever the user's matplotlibrc says: never TeX, a formula between dollars, or outlines.
-_STYLE = {"text.usetex": False, "text.parse_math": False, "svg.fonttype": "none", "font.size": 8}
+_STYLE: dict[Any, Any] = {"text.usetex": False, "text.parse_math": False, "svg.fonttype": "none", "font.size": 8}
 _WIDTH, _TITLE, _BAR, _MARGIN, _CURVES = 13, 0.4, 0.16, 0.9, 2.8  # inches
 _MOST_IN_LEGEND = 10  # colours repeat after that
-_PLAIN = FuncFormatter(lambda value, _: f"{value:,.10g}")
 
 
 def svg(results: Results) -> str:
@@ -33,11 +33,15 @@ def svg(results: Results) -> str:
     return text.getvalue()
 
 
+def _short(value: float, _: object) -> str:
+    return f"{value:g}" if value < 1000 else EngFormatter(sep="").format_eng(value)
+
+
 def _panels(timings: Sequence[Timing]) -> dict[str, list[Timing]]:
     panels: dict[str, list[Timing]] = {}
     for timing in timings:
         if not timing.axis:
-            title = {"fit": "Fits", "search": "Searches"}.get(timing.case.partition("/")[0], "Kernels")
+            title = "Fits and searches" if timing.case.startswith(("fit/", "search/")) else "Kernels"
             panels.setdefault(title, []).append(timing)
     return panels
 
@@ -69,7 +73,7 @@ def _cases(axes: Axes, title: str, timings: Sequence[Timing], room: int) -> None
     axes.set_yticks(places, [f"{timing.case} ({timing.entry})" for timing in timings])
     axes.set(title=title, xscale="log", xlabel="ns per entry: median and quartiles", ylim=(room - 0.5, -0.5))
     axes.set_xlim(min(lows) / 4, max(highs) * 4)  # over a decade, so that some power of ten is labelled
-    axes.xaxis.set(major_formatter=_PLAIN, minor_locator=NullLocator())
+    axes.xaxis.set(major_formatter=FuncFormatter(_short), minor_locator=NullLocator())
     axes.grid(alpha=0.3)
 
 
@@ -84,10 +88,10 @@ def _scaling(axes: Axes, axis: str, lines: Sequence[Sequence[Timing]]) -> None:
     else:
         times = [point.nanoseconds for points in lines for point in points]
         axes.set(xscale="log", yscale="log", ylabel="ns per entry", ylim=(min(times) / 4, max(times) * 4))
-        axes.yaxis.set(major_formatter=_PLAIN, minor_locator=NullLocator())
+        axes.yaxis.set(major_formatter=FuncFormatter(_short), minor_locator=NullLocator())
     axes.set_xticks(positions, [f"{position:,}" for position in positions])
     axes.xaxis.set_minor_locator(NullLocator())
     axes.set_xlabel(axis)
     axes.grid(alpha=0.3)
     if len(lines) <= _MOST_IN_LEGEND:
-        axes.legend(fontsize=6, framealpha=0.5)
+        axes.legend(fontsize=6, ncols=2, loc="lower center", bbox_to_anchor=(0.5, 1), frameon=False)

@@ -33,28 +33,26 @@ def run(plan: Plan, workloads: Sequence[Workload], effort: str, tell: Callable[[
     with threadpool_limits(1), warnings.catch_warnings():
         warnings.simplefilter("ignore", SynthWarning)
         for workload in workloads:
-            for title, jobs in _batches(plan, workload, machine.cores):
-                if jobs:
-                    tell(f"Timing {workload.name}: {title}")
-                    outcomes += _time(jobs, EFFORTS[effort])
+            if jobs := list(_jobs(plan, workload, machine.cores)):
+                tell(f"Timing {len(jobs)} case{'s' * (len(jobs) != 1)} on {workload.name}.")
+                outcomes += _time(jobs, EFFORTS[effort])
     timings = tuple(outcome for outcome in outcomes if isinstance(outcome, Timing))
     omissions = tuple(outcome for outcome in outcomes if isinstance(outcome, Omission))
     return Results(started, effort, machine, versions(), timings, omissions)
 
 
-def _batches(plan: Plan, workload: Workload, cores: int) -> Iterator[tuple[str, list[_Job]]]:
-    yield f"{len(plan.cases)} case{'s' * (len(plan.cases) != 1)}", [_Job(case, workload) for case in plan.cases]
+def _jobs(plan: Plan, workload: Workload, cores: int) -> Iterator[_Job]:
+    yield from (_Job(case, workload) for case in plan.cases)
     for axis in plan.axes:
         if axis == "threads":
             counts = sorted({cores, *(2**power for power in range(cores.bit_length()))})
-            jobs = [_Job(search_case("head_dt", count), workload, axis, count) for count in counts]
+            yield from (_Job(search_case("head_dt", count), workload, axis, count) for count in counts)
         else:
-            jobs = [_Job(case, resized, axis) for resized in workload.resized(axis) for case in plan.scaled]
-        yield f"scaling with {axis}", jobs
+            yield from (_Job(case, resized, axis) for resized in workload.resized(axis) for case in plan.scaled)
 
 
 def _time(jobs: Sequence[_Job], effort: Effort) -> list[Timing | Omission]:
-    """The jobs take turns, so that the spread of each has the machine's drift over the whole batch."""
+    """The jobs take turns, so that the spread of each has the machine's drift over them all."""
     samplers: dict[int, tuple[Sampler, int]] = {}
     reasons: dict[int, str] = {}
     for _ in range(effort.rounds):
