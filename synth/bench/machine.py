@@ -8,6 +8,8 @@ from pathlib import Path
 import attrs
 from joblib import cpu_count
 
+from synth.kernels.vectors import instructions
+
 _PROCESSORS = Path("/proc/cpuinfo")
 
 
@@ -29,7 +31,7 @@ def this_machine() -> Machine:
     return Machine(
         processor=_processor(),
         cores=cpu_count(),
-        instructions="baseline",
+        instructions=instructions(),
         system=f"{platform.system()} {platform.machine()}",
     )
 
