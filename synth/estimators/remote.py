@@ -1,11 +1,12 @@
 """Put a search on a Dask cluster, whose workers must load the families that the search knows nothing of."""
 
+import logging
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeGuard
 
 from synth.errors import SynthError
 from synth.families.wrappers import USES_WORKERS
@@ -33,11 +34,16 @@ def on_cluster(search: Search, client: "Client | str | None", *, has_clock: bool
         yield
 
 
-def is_client(value: object) -> bool:
+def is_client(value: object) -> "TypeGuard[Client]":
     """Without importing Dask: whoever has a client has done that."""
     return "distributed" in sys.modules and isinstance(value, sys.modules["distributed"].Client)
 
 
 def _close(client: "Client") -> None:
-    with suppress(OSError):  # a scheduler that has stopped answering must not cost the run its result
+    """A scheduler that is gone has been warned of. It must not cost the run its result, nor add Dask's tracebacks."""
+    logger = logging.getLogger("distributed.client")
+    level = logger.level
+    logger.setLevel(logging.CRITICAL)
+    with suppress(OSError):
         client.close(timeout=2)
+    logger.setLevel(level)
