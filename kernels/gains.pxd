@@ -12,7 +12,9 @@ cdef class GainFinder:
     cdef Pool pool
     cdef const int* labels  # by row
     cdef const double* n_log_n
+    cdef bint counts_cuts
     cdef int classes, rows
+    cdef double unsplit  # the node's entropy times its rows
     cdef int* whole  # by class
     cdef int* near  # by class
     # A cut's gain, in whole units, is its classes' terms less its size's term.
@@ -23,6 +25,7 @@ cdef class GainFinder:
     cdef int64_t* size_terms
     cdef int64_t** starts  # of each class's terms
     cdef int64_t** cursors
+    cdef int64_t* gains  # by size
     cdef int64_t floor  # a lower gain cannot win the node
     # No cut that sets fewer than `peeled` rows apart reaches the floor.
     cdef int peeled
@@ -42,4 +45,4 @@ cdef class GainFinder:
         return count < self.peeled or (2 * count <= self.rows and self.peeled_gain < self.floor and self.peel(count))
 
 
-cdef GainFinder new_gain_finder(Table table, const int* labels)
+cdef GainFinder new_gain_finder(Table table, const int* labels, bint counts_cuts)

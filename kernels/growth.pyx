@@ -87,6 +87,19 @@ cdef class Grower:
         count_classes(rows, self.sample.table, self.tree.counts_of(node))
         self.tree.nodes[node].weight = total_of(self.tree.counts_of(node), self.tree.n_classes)
 
+    cdef void count_children(self, int node, const Rows* rows) noexcept nogil:
+        """Where two children share out whole rows, the larger one's counts are what the other leaves."""
+        cdef int j, first = self.tree.nodes[node].first_child, n_branches = self.tree.nodes[node].test.n_branches
+        cdef int small = self.child_rows[1].count < self.child_rows[0].count, large = first + 1 - small
+        if n_branches > 2 or not rows.unit or self.sample.table.has_missing:
+            for j in range(n_branches):
+                self.count(first + j, self.child_rows + j)
+            return
+        self.count(first + small, self.child_rows + small)
+        for j in range(self.tree.n_classes):
+            self.tree.counts_of(large)[j] = self.tree.counts_of(node)[j] - self.tree.counts_of(first + small)[j]
+        self.tree.nodes[large].weight = self.child_rows[1 - small].count
+
     cdef bint stops(self, const Bud* bud) noexcept nogil:
         cdef double weight = self.tree.nodes[bud.node].weight, error = self.tree.error_of(bud.node)
         return (
@@ -142,6 +155,7 @@ cdef class Grower:
             branch = self.tree.add_nodes(n_branches)
             self.tree.nodes[bud.node].test, self.tree.nodes[bud.node].first_child = bud.split.test, branch
             self.n_leaves += taken - 1
+            self.count_children(bud.node, &portion.rows)
 
         cdef Bud* child
         for branch in range(n_branches):
@@ -149,8 +163,6 @@ cdef class Grower:
             child.portion.rows, child.portion.segments = self.child_rows[branch], NULL
             child.node = self.tree.nodes[bud.node].first_child + branch
             child.depth, child.copies = bud.depth + 1, copies
-            if grows:
-                self.count(child.node, &child.portion.rows)
             if grows and not self.stops(child):
                 self.portions[n_open] = &child.portion
                 n_open += 1

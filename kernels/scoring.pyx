@@ -48,7 +48,7 @@ cdef Scorer new_scorer(Table table, ScoreOptions options):
     scorer.members.weights = <double*>pool.take(table.n_rows, sizeof(double))
     scorer.cuts = new_cut_finder(table, &scorer.members, options.criterion, options.least_gap)
     if follows_gain(options.criterion):
-        scorer.gains = new_gain_finder(table, scorer.members.labels)
+        scorer.gains = new_gain_finder(table, scorer.members.labels, options.penalise_cuts)
     scorer.by_row = <double*>pool.take(table.n_rows, sizeof(double))
     scorer.local_labels = <int*>pool.take(table.n_classes, sizeof(int))
     allocate_totals(&scorer.node, options.criterion, table.n_classes, pool)
@@ -79,10 +79,11 @@ cdef class Scorer:
         sum_totals(&self.node)
         self.node.node_weight = self.known.node_weight = self.node.weight
         self.rows, self.members.unit = rows, rows.unit
+        cdef Members members = self.members
         for i in range(rows.count):
             row = rows.rows[i]
-            self.members.labels[row] = self.local_labels[self.table.labels[row]]
-            self.members.weights[row] = rows.weights[i]
+            members.labels[row] = self.local_labels[self.table.labels[row]]
+            members.weights[row] = rows.weights[i]
         self.cuts.count_whole(&self.node)
         self.uses_gains = self.gains is not None and rows.unit and present > 1
         if self.uses_gains:
