@@ -109,11 +109,12 @@ cdef class Raiser:
         release_rows(&others, self.pool)
         return estimate
 
-    cdef int prune(self, int node, const Rows* rows, int copies) except -1 nogil:
-        """Count the rows into the subtree, and prune it."""
+    cdef int prune(self, int node, const Rows* rows, int copies, bint is_counted) except -1 nogil:
+        """Count the rows into the subtree, unless they are those that grew it, and prune it."""
         cdef double* counts = self.tree.counts_of(node)
-        count_classes(rows, self.sample.table, counts)
-        self.tree.nodes[node].weight = total_of(counts, self.tree.n_classes)
+        if not is_counted:
+            count_classes(rows, self.sample.table, counts)
+            self.tree.nodes[node].weight = total_of(counts, self.tree.n_classes)
         cdef double as_leaf = estimate_errors(&self.confidence, counts, self.tree.n_classes), as_is, as_raised
         cdef int branch, first, count, raised, copies_below
         cdef Rows* children
@@ -123,7 +124,7 @@ cdef class Raiser:
             copies_below, as_is, raised = copies, 0, 0
             children = self.divide(node, rows, &copies_below)
             for branch in range(count):
-                self.prune(first + branch, children + branch, copies_below)
+                self.prune(first + branch, children + branch, copies_below, is_counted)
                 as_is += self.estimates[first + branch]
                 if self.tree.nodes[first + branch].weight >= self.tree.nodes[first + raised].weight - WEIGHT_SLACK:
                     raised = branch
@@ -134,6 +135,7 @@ cdef class Raiser:
             elif as_raised <= as_is + MARGIN:
                 self.tree.nodes[node].test = self.tree.nodes[first + raised].test
                 self.tree.nodes[node].first_child = self.tree.nodes[first + raised].first_child
+                is_counted = False
             else:
                 self.estimates[node] = as_is
                 break
@@ -173,7 +175,7 @@ def error_based_raising(Tree grown, double confidence, Sample sample, MissingRou
     for i in range(raiser.tree.n_routes):
         raiser.independent &= raiser.tree.routes[i] != UNKNOWN
     with nogil:
-        raiser.prune(0, &sample.members, 1)
+        raiser.prune(0, &sample.members, 1, raiser.independent)
     return raiser.tree.copy()
 
 

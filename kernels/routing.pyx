@@ -6,8 +6,9 @@ from libc.string cimport memset
 from synth.kernels.filling cimport Filler
 from synth.kernels.memory cimport Pool
 from synth.kernels.numerics cimport heaviest, total_of
+from synth.kernels.partition cimport spread_values
 from synth.kernels.sample cimport Rows, allocate_rows, append_row
-from synth.kernels.table cimport Table
+from synth.kernels.table cimport Column, Table
 from synth.kernels.tree cimport UNKNOWN, Test, Tree
 
 # Copying rows at full weight multiplies them at every level. Past this factor they are spread instead.
@@ -29,8 +30,12 @@ cdef class Router:
         self.targets = <int*>self.pool.take(table.n_classes, sizeof(int))
 
     cdef void look_up(self, int column, const Rows* rows) noexcept nogil:
-        """Provide `by_row` from the table's matrix."""
+        """Provide `by_row` from the table. A cell of a sparse matrix takes a search, and costs many entries."""
+        cdef const Column* listed = self.table.columns + column
         cdef int i
+        if listed.count // (2 if self.table.matrix.starts == NULL else 16) < rows.count:
+            spread_values(listed, rows, self.by_row)
+            return
         for i in range(rows.count):
             self.by_row[rows.rows[i]] = self.table.matrix.value(rows.rows[i], column)
 
@@ -92,6 +97,7 @@ cdef class Router:
         cdef Test own = test[0]
         cdef const double* by_row = self.by_row
         cdef const int* listed = rows.rows
+        cdef const double* weights = rows.weights
         cdef int* branches = self.branches
         cdef int i, row, branch, seconds = 0, count = rows.count
         for i in range(count):
@@ -106,7 +112,7 @@ cdef class Router:
         for i in range(count):
             row, branch = listed[i], branches[i]
             first.rows[first.count] = second.rows[second.count] = row
-            first.weights[first.count] = second.weights[second.count] = rows.weights[i]
+            first.weights[first.count] = second.weights[second.count] = weights[i]
             first.count += 1 - branch
             second.count += branch
         first.unit = second.unit = rows.unit

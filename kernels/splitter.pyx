@@ -11,6 +11,7 @@ from synth.kernels.grouping cimport MULTIWAY, ONE_AGAINST_REST
 from synth.kernels.memory cimport Pool
 from synth.kernels.numerics cimport MERIT_SLACK, draw
 from synth.kernels.partition cimport Portion, Segment
+from synth.kernels.prefetch cimport LARGE_ARRAY, prefetch
 from synth.kernels.sample cimport Sample
 from synth.kernels.scoring cimport Score, is_cut, new_scorer
 from synth.kernels.sorting cimport Keyed, sort_keyed
@@ -45,6 +46,13 @@ cdef Splitter new_splitter(Sample sample, SplitOptions options, uint64_t seed, B
     return splitter
 
 
+cdef inline void fetch(const Segment* segment) noexcept nogil:
+    """A search for the commonest value, and the walk back to it, are no pattern that a processor would foresee."""
+    cdef int i
+    for i in range(0, segment.count if segment.count < 4096 else 0, 8):
+        prefetch(segment.entries + i)
+
+
 @cython.final
 cdef class Splitter:
     cdef int find(self, const Portion* portion, const double* counts, Tree tree, Split* split) except -1 nogil:
@@ -77,6 +85,8 @@ cdef class Splitter:
             if self.scorer.cannot_win(portion.segments + chosen):
                 self.scores[chosen].valid = False
                 continue
+            if portion.n_entries > LARGE_ARRAY and i + 1 < count and order == NULL:
+                fetch(portion.segments + i + 1)
             self.scorer.score(portion.segments + chosen, self.scores + chosen)
             scored += 1
             useful += self.scores[chosen].valid and self.scores[chosen].merit > MERIT_SLACK
