@@ -20,8 +20,13 @@ build: .venv/installed
 demo: build
 	$(BIN)/synth evolve examples/wine.csv --time 5s --out demo-run --force
 
+# The tests of what has a vector path, which run a second time without it.
+VECTOR_TESTS = tests/families/tree/test_against_oracle.py tests/families/tree/test_large_nodes.py \
+	tests/families/tree/test_model.py::test_j48_agrees_with_weka PARTTESTS
+
 test: build
 	$(BIN)/python -m pytest -q
+	SYNTH_NO_VECTORS=1 $(BIN)/python -m pytest -q $(VECTOR_TESTS)
 
 # The tests that drive the kernels, on a build with bounds checks and GCC's sanitizers, in build/sanitize. Python has
 # no sanitizer of its own, so the runtime is preloaded, with the C++ library whose exceptions it must intercept.

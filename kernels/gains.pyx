@@ -69,7 +69,7 @@ cdef inline void improve(GainFinder finder, Run* run, Peak* peak, Cut* best) noe
         walk(finder, True, run, peak)
     else:
         walk(finder, False, run, peak)
-    finder.work += run.count
+    finder.work += 15 + run.count
     if peak.size:
         best.merit = (peak.need - peak.tie) / (finder.unit * rows)
         best.low, best.high, best.low_weight = code_at(run, peak.size - 1), code_at(run, peak.size), peak.size

@@ -129,5 +129,6 @@ def _register(name: str, entry: Entry) -> None:
     slot = slot_of(entry.kind)
     if (old := _SLOTS[slot].get(name)) and not (entry.module and entry.module == old.module):
         place = f", in the module {old.module}" if old.module else ""
-        raise SynthError(f"There is already a {snake_case(slot).replace('_', ' ')} called {name!r}{place}.")
+        kind = snake_case(slot).replace("_", " ")
+        raise SynthError(f"There is already {'an' if kind[0] in 'aeio' else 'a'} {kind} called {name!r}{place}.")
     _SLOTS[slot][name] = entry

@@ -156,7 +156,7 @@ def _read(quantity: _Quantity, column: Words, texts: list[str], way: bool | None
     if all(others[at] is not None for at in strays):
         raise column.error(strays[0], f"is not written like the other {quantity.name}s. {quantity.advice}{instead}.")
     if required or len(strays) <= max(2, known / 10):
-        reason = "the model expects one" if required else "the rest of the column is"
+        reason = "it must be" if required else "the rest of the column is"
         options = "--missing" if required else "--missing, --nominal or --ignore"
         problem = f"is not a {quantity.name}, but {reason}. Correct it, or use {options}."
         raise column.error(next(at for at in strays if others[at] is None), problem)

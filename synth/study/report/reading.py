@@ -123,10 +123,7 @@ class _Sheet:
         return list(map(_unescaped, self.texts(at)))
 
     def numbers(self, at: int) -> Floats:
-        try:
-            return np.asarray(self.file.values(at, "numeric"), dtype=np.float64)
-        except SynthError as error:
-            raise SynthError(str(error).replace("the model expects one", "it must be")) from None
+        return np.asarray(self.file.values(at, "numeric"), dtype=np.float64)
 
     def holds_fractions(self, at: int) -> bool:
         return any(is_number(text) and not text.isdigit() for text in without_unit(self.texts(at))[0])
