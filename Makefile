@@ -22,7 +22,9 @@ demo: build
 
 # The tests of what has a vector path, which run a second time without it.
 VECTOR_TESTS = tests/families/tree/test_against_oracle.py tests/families/tree/test_large_nodes.py \
-	tests/families/tree/test_model.py::test_j48_agrees_with_weka PARTTESTS
+	tests/families/tree/test_model.py::test_j48_agrees_with_weka \
+	tests/families/rules/test_whole_fits.py::test_partial_trees_give_the_rules_of_plain_part \
+	tests/families/rules/test_against_weka.py::test_predictions_agree
 
 test: build
 	$(BIN)/python -m pytest -q
