@@ -3,7 +3,9 @@
 from libc.stdint cimport int64_t, uint64_t
 from libc.string cimport memcpy, memset
 
-cdef int FEW = 48
+cdef enum:
+    FEW = 48
+    MOST_BUCKETS = 2048
 
 
 cdef inline uint64_t ordered_bits(double key) noexcept nogil:
@@ -26,29 +28,36 @@ cdef void insertion_sort(Keyed* items, int count) noexcept nogil:
 
 
 cdef Keyed* sort_keyed(Keyed* items, Keyed* spare, int count) noexcept nogil:
-    """Sort by key, which is never NaN, and return whichever of the two buffers holds the result.
+    """Sort in place by key, which is never NaN, and return the items.
 
-    A radix sort that skips the bytes on which all keys agree: counts and codes differ in only two or three.
+    They are dealt into buckets that divide the range of the keys' bits evenly, and each bucket is sorted likewise.
     """
     if count <= FEW:
         insertion_sort(items, count)
         return items
-    cdef uint64_t first = ordered_bits(items[0].key), differing = 0
-    cdef int[257] starts
-    cdef int i, shift, byte
+    cdef uint64_t low = ordered_bits(items[0].key), high = low
+    cdef int[MOST_BUCKETS + 1] places
+    cdef int i, bucket, n_buckets, start = 0, shift = 0
     for i in range(count):
-        differing |= ordered_bits(items[i].key) ^ first
-    for shift in range(0, 64, 8):
-        if (differing >> shift) & 255 == 0:
-            continue
-        memset(starts, 0, sizeof(starts))
-        for i in range(count):
-            starts[((ordered_bits(items[i].key) >> shift) & 255) + 1] += 1
-        for i in range(256):
-            starts[i + 1] += starts[i]
-        for i in range(count):
-            byte = (ordered_bits(items[i].key) >> shift) & 255
-            spare[starts[byte]] = items[i]
-            starts[byte] += 1
-        items, spare = spare, items
+        low, high = min(low, ordered_bits(items[i].key)), max(high, ordered_bits(items[i].key))
+    if low == high:
+        return items
+    while (high >> shift) - (low >> shift) >= <uint64_t>min(count, MOST_BUCKETS):
+        shift += 1
+    low >>= shift
+    n_buckets = <int>((high >> shift) - low) + 1
+    memset(places, 0, (n_buckets + 1) * sizeof(int))
+    for i in range(count):
+        places[(ordered_bits(items[i].key) >> shift) - low + 1] += 1
+    for bucket in range(n_buckets):
+        places[bucket + 1] += places[bucket]
+    for i in range(count):
+        bucket = <int>((ordered_bits(items[i].key) >> shift) - low)
+        spare[places[bucket]] = items[i]
+        places[bucket] += 1
+    memcpy(items, spare, count * sizeof(Keyed))
+    for bucket in range(n_buckets):
+        if places[bucket] - start > 1:
+            sort_keyed(items + start, spare, places[bucket] - start)
+        start = places[bucket]
     return items

@@ -6,7 +6,7 @@ subtraction, so their cost follows the entries and not the cells.
 
 cimport cython
 from libc.math cimport INFINITY, isnan, log
-from libc.stdint cimport int64_t
+from libc.stdint cimport int64_t, uint64_t
 from libc.string cimport memcpy
 
 from synth.kernels.matrix cimport Cells, Matrix
@@ -63,6 +63,37 @@ cdef int append_zeros(Keyed* cells, int count, int n_rows) noexcept nogil:
     return end
 
 
+cdef struct Group:
+    # The cells of one value.
+    int size
+    int code
+    int place  # of its next entry
+
+
+cdef int group_cells(
+    const Keyed* cells, int count, int* group_of, Group* groups, Keyed* distinct, Pool pool
+) except -1 nogil:
+    """Number the distinct keys by hashing, so that only they need sorting, and return how many there are."""
+    cdef int i, group, n_groups = 0, n_bits = 1
+    while <int64_t>1 << n_bits < 2 * <int64_t>count:
+        n_bits += 1
+    cdef uint64_t slot, mask = (<uint64_t>1 << n_bits) - 1
+    cdef int* slots = <int*>pool.take_zeros(mask + 1, sizeof(int))  # a group's number plus 1
+    for i in range(count):
+        memcpy(&slot, &cells[i].key, sizeof(double))
+        slot = ((slot ^ (slot >> 32)) * 0x9E3779B97F4A7C15ULL) >> (64 - n_bits)
+        while slots[slot] and distinct[slots[slot] - 1].key != cells[i].key:
+            slot = (slot + 1) & mask
+        if not slots[slot]:
+            distinct[n_groups].key, distinct[n_groups].item, groups[n_groups].size = cells[i].key, n_groups, 0
+            n_groups += 1
+            slots[slot] = n_groups
+        group = group_of[i] = slots[slot] - 1
+        groups[group].size += 1
+    pool.give_back(slots)
+    return n_groups
+
+
 @cython.final
 cdef class Table:
     def __init__(self, Matrix matrix, const int[::1] categories, const int[::1] labels, int n_classes):
@@ -81,7 +112,7 @@ cdef class Table:
 
     cdef int encode(self, const int* categories, Pool scratch) except -1 nogil:
         cdef Keyed* cells = <Keyed*>scratch.take(self.n_rows + 1, sizeof(Keyed))
-        cdef Keyed* spare = <Keyed*>scratch.take(self.n_rows + 1, sizeof(Keyed))
+        cdef Keyed* spare = <Keyed*>scratch.take(self.n_rows + 1, 2 * sizeof(Keyed))
         cdef Transposed sparse
         cdef Column* column
         cdef int64_t i
@@ -111,32 +142,31 @@ cdef class Table:
         return 0
 
     cdef int encode_column(self, Column* column, Keyed* cells, int count, Keyed* spare) except -1 nogil:
-        """Encode a column from its non-zero cells."""
-        if 2 * <int64_t>count > self.n_rows:
+        """Encode a column from its non-zero cells. `spare` has room for twice the rows."""
+        if self.n_rows > count > self.n_rows // 2:
             count = append_zeros(cells, count, self.n_rows)
-        cells = sort_keyed(cells, spare, count)
+        cdef Group* groups = <Group*>self.pool.take(count, sizeof(Group) + sizeof(int))
+        cdef int* group_of = <int*>(groups + count)
+        cdef int n_groups = group_cells(cells, count, group_of, groups, spare, self.pool)
+        cdef const Keyed* distinct = sort_keyed(spare, spare + n_groups, n_groups)
 
         # Zero is the commonest value if it is still left out, and stands in if every value is missing.
         cdef double common = 0
-        cdef int i, start = 0, distinct = 0, longest = self.n_rows - count, known = count
-        while known > 0 and cells[known - 1].key == INFINITY:
-            known -= 1
+        cdef int i, longest = self.n_rows - count
+        cdef int known = n_groups - (n_groups > 0 and distinct[n_groups - 1].key == INFINITY)
         cdef bint zero_unlisted = longest > 0 or known == 0
-        for i in range(1, known + 1):
-            if i == known or cells[i].key != cells[start].key:
-                if i - start > longest:
-                    common, longest = cells[start].key, i - start
-                distinct += 1
-                start = i
+        for i in range(known):
+            if groups[distinct[i].item].size > longest:
+                common, longest = distinct[i].key, groups[distinct[i].item].size
 
         if not column.nominal:
-            column.n_values = distinct + zero_unlisted
+            column.n_values = known + zero_unlisted
         column.values = <double*>self.pool.take(column.n_values, sizeof(double))
         if column.nominal:
             for i in range(column.n_values):
                 column.values[i] = i
         else:
-            list_values(column.values, cells, known, zero_unlisted)
+            list_values(column.values, distinct, known, zero_unlisted)
         column.least_gap = INFINITY
         for i in range(column.n_values):
             if column.values[i] == common:
@@ -144,17 +174,27 @@ cdef class Table:
             if i > 0:
                 column.least_gap = min(column.least_gap, column.values[i] - column.values[i - 1])
 
+        # The cells of the commonest value all land on one spare entry at the end.
+        cdef Group* group
         cdef int code = 0
         column.entries = <Entry*>self.pool.take(self.n_rows - longest + 1, sizeof(Entry))
-        for i in range(known):
-            while column.values[code] < cells[i].key:
+        for i in range(n_groups):
+            while i < known and column.values[code] < distinct[i].key:
                 code += 1
-            column.entries[column.known].row, column.entries[column.known].code = cells[i].item, code
-            column.known += code != column.common
-        column.count = column.known
-        for i in range(known, count):
-            column.entries[column.count].row, column.entries[column.count].code = cells[i].item, MISSING
-            column.count += 1
+            group = groups + distinct[i].item
+            group.code, group.place = code if i < known else MISSING, self.n_rows - longest
+            if group.code != column.common:
+                group.place = column.count
+                column.count += group.size
+            if i < known:
+                column.known = column.count
+        cdef Entry* entries = column.entries
+        code = column.common
+        for i in range(count):
+            group = groups + group_of[i]
+            entries[group.place].row, entries[group.place].code = cells[i].item, group.code
+            group.place += group.code != code
+        self.pool.give_back(groups)
         return 0
 
     cdef int tabulate_counts(self) except -1 nogil:
@@ -179,15 +219,13 @@ cdef class Table:
         ]
 
 
-cdef void list_values(double* values, const Keyed* cells, int count, bint add_zero) noexcept nogil:
-    """The distinct keys of sorted cells."""
+cdef void list_values(double* values, const Keyed* distinct, int count, bint add_zero) noexcept nogil:
     cdef int i, listed = 0
     for i in range(count):
-        if add_zero and cells[i].key > 0:
+        if add_zero and distinct[i].key > 0:
             values[listed], add_zero = 0, False
             listed += 1
-        if i == 0 or cells[i].key != cells[i - 1].key:
-            values[listed] = cells[i].key
-            listed += 1
+        values[listed] = distinct[i].key
+        listed += 1
     if add_zero:
         values[listed] = 0

@@ -32,7 +32,7 @@ def encode(
 ) -> Dataset:
     limits.require_within(features.shape[1], limits.MOST_COLUMNS, "columns")
     classes, codes = _encode_labels(labels)
-    has_names = isinstance(features, pd.DataFrame) and all(isinstance(name, str) for name in features.columns)
+    has_names = isinstance(features, pd.DataFrame) and all(isinstance(name, str) for name in features.columns.tolist())
     target = labels.name if isinstance(labels, pd.Series) and isinstance(labels.name, str) else "class"
     schema = Schema(infer_columns(features), tuple(classes), target, has_names, spelling_of(features))
     _check_size(schema)

@@ -2,12 +2,14 @@
 
 import warnings
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 import attrs
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from pandas.arrays import SparseArray
 from scipy import sparse
 
 from synth.data.schema import Column, Spelling
@@ -42,16 +44,30 @@ def spelling_of(features: Features) -> Spelling:
 def infer_columns(features: Features) -> tuple[Column, ...]:
     if not isinstance(features, pd.DataFrame):
         return tuple(Column(f"x{position}") for position in range(features.shape[1]))
-    names = [name if isinstance(name, str) else f"x{at}" for at, name in enumerate(features.columns)]
-    return tuple(
-        Column(name, date=dtype.kind == "M") if dtype.kind in "iufmM" else _infer_column(name, features.iloc[:, at])
-        for at, (name, dtype) in enumerate(zip(names, features.dtypes, strict=True))
-    )
+    names = [name if isinstance(name, str) else f"x{at}" for at, name in enumerate(features.columns.tolist())]
+    dtypes = features.dtypes.tolist()
+    columns = []
+    for at, (name, dtype, declared) in enumerate(zip(names, dtypes, _declared_categories(dtypes), strict=True)):
+        if declared is not None:
+            columns.append(Column(name, tuple(dict.fromkeys(declared))))
+        elif (kind := dtype.kind) in "iufmM":
+            columns.append(Column(name, None, kind == "M"))
+        else:
+            columns.append(_infer_column(name, features.iloc[:, at]))
+    return tuple(columns)
+
+
+def _declared_categories(dtypes: Sequence[Any]) -> list[tuple[str, ...] | None]:
+    """As text, for each dtype that is categorical. Wide frames share a few, which are slow to hash."""
+    texts = {
+        key: tuple(map(as_text, dtype.categories.tolist()))
+        for key, dtype in {id(dtype): dtype for dtype in dtypes}.items()
+        if isinstance(dtype, pd.CategoricalDtype)
+    }
+    return [texts.get(id(dtype)) for dtype in dtypes]
 
 
 def _infer_column(name: str, series: "pd.Series[Any]") -> Column:
-    if isinstance(series.dtype, pd.CategoricalDtype):
-        return Column(name, tuple(dict.fromkeys(map(as_text, series.dtype.categories))))
     if (kind := pd.api.types.infer_dtype(series, skipna=True)) in _NUMERIC_KINDS + _DATE_KINDS:
         return Column(name, date=kind in _DATE_KINDS)
     return Column(name, tuple(sorted(set(map(as_text, series.dropna().to_numpy(dtype=object))))))
@@ -75,9 +91,11 @@ def to_matrix(features: Features, columns: Sequence[Column]) -> Matrix:
 
 
 def _is_plain(frame: pd.DataFrame, columns: Sequence[Column]) -> bool:
-    return all(column.categories is None for column in columns) and all(
-        isinstance(dtype, np.dtype) and dtype.kind in "iuf" for dtype in frame.dtypes
-    )
+    return all(column.categories is None for column in columns) and all(map(_holds_numbers, frame.dtypes.tolist()))
+
+
+def _holds_numbers(dtype: object) -> bool:
+    return isinstance(dtype, np.dtype) and dtype.kind in "iuf"
 
 
 def _compact(numbers: pd.DataFrame | NDArray[Any]) -> NDArray[np.float64] | sparse.csr_array:
@@ -91,13 +109,24 @@ def _compact(numbers: pd.DataFrame | NDArray[Any]) -> NDArray[np.float64] | spar
         return np.asarray(numbers.iloc[block] if isinstance(numbers, pd.DataFrame) else numbers[block], np.float64)
 
     if sum(np.count_nonzero(read(block) != 0) for block in blocks) < _SPARSE_BELOW * numbers.size:
-        return sparse.csr_array(sparse.vstack([sparse.csr_array(read(block)) for block in blocks]))
+        return _stacked([_compressed(read(block)) for block in blocks])
     if isinstance(numbers, np.ndarray):
         return np.ascontiguousarray(numbers, dtype=np.float64)
     cells = np.empty(numbers.shape)
     for block in blocks:
         cells[block] = read(block)
     return cells
+
+
+def _compressed(cells: NDArray[np.float64]) -> sparse.csr_array:
+    """SciPy's own conversion takes several times as long."""
+    rows, columns = np.divmod(np.flatnonzero(cells != 0), cells.shape[1])
+    starts = np.searchsorted(rows, np.arange(len(cells) + 1))
+    return sparse.csr_array((cells[rows, columns], columns.astype(np.intc), starts.astype(np.intc)), shape=cells.shape)
+
+
+def _stacked(blocks: list[sparse.csr_array]) -> sparse.csr_array:
+    return sparse.csr_array(sparse.vstack(blocks)) if len(blocks) > 1 else blocks[0]
 
 
 def _refuse_infinity(cells: NDArray[np.float64] | sparse.csr_array, columns: Sequence[Column]) -> None:
@@ -109,24 +138,41 @@ def _refuse_infinity(cells: NDArray[np.float64] | sparse.csr_array, columns: Seq
 
 
 def _frame_cells(frame: pd.DataFrame, columns: Sequence[Column]) -> NDArray[np.float64] | sparse.csr_array:
-    pairs = zip((series for _, series in frame.items()), columns, strict=True)
-    if not any(isinstance(dtype, pd.SparseDtype) for dtype in frame.dtypes):
+    # pandas has no public way to a column but a Series, and on a wide frame making those takes longer than a fit.
+    arrays = list(frame._iter_column_arrays())  # type: ignore[operator]
+    if len(arrays) != len(columns):
+        raise ValueError(f"the frame has {len(arrays)} columns, not {len(columns)}")
+    declared = _declared_categories([array.dtype for array in arrays])
+
+    def numbers(at: int) -> NDArray[Any]:
+        array, categories = arrays[at], columns[at].categories
+        if categories is None and isinstance(array, np.ndarray) and _holds_numbers(array.dtype):
+            return array
+        if categories is not None and categories == declared[at]:
+            return _same_positions(len(categories)).take(array.codes)
+        return _numbers(frame.iloc[:, at], columns[at])
+
+    def entries(at: int) -> tuple[NDArray[Any], NDArray[Any]]:
+        array = arrays[at]
+        if isinstance(array, SparseArray) and columns[at].categories is None and array.fill_value == 0:
+            return array.sp_index.indices, array.sp_values
+        rows = np.flatnonzero(values := numbers(at))
+        return rows, values[rows]
+
+    if not any(isinstance(array, SparseArray) for array in arrays):
         cells = np.empty(frame.shape)
-        for at, (series, column) in enumerate(pairs):
-            cells[:, at] = _numbers(series, column)
+        for at in range(len(columns)):
+            cells[:, at] = numbers(at)
         return cells
-    rows, values = zip(*(_entries(series, column) for series, column in pairs), strict=True)
-    starts = np.cumsum([0, *map(len, rows)])
-    return sparse.csc_array((np.concatenate(values), np.concatenate(rows), starts), shape=frame.shape).tocsr()
+    rows, values = zip(*map(entries, range(len(columns))), strict=True)
+    stored, starts = np.concatenate(values, dtype=np.float64, casting="unsafe"), np.cumsum([0, *map(len, rows)])
+    return sparse.csc_array((stored, np.concatenate(rows), starts), shape=frame.shape).tocsr()
 
 
-def _entries(series: "pd.Series[Any]", column: Column) -> tuple[NDArray[Any], NDArray[np.float64]]:
-    array: Any = series.array
-    if isinstance(array, pd.arrays.SparseArray) and column.categories is None and array.fill_value == 0:
-        return array.sp_index.indices, array.sp_values.astype(np.float64)
-    numbers = _numbers(series, column)
-    rows = np.flatnonzero(numbers)
-    return rows, numbers[rows]
+@lru_cache(maxsize=64)
+def _same_positions(count: int) -> NDArray[np.float64]:
+    """By code. A missing value has the code -1, and so takes the last."""
+    return np.append(np.arange(count), np.nan)
 
 
 def _numbers(series: "pd.Series[Any]", column: Column) -> NDArray[np.float64]:

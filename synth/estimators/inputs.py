@@ -43,7 +43,7 @@ def _as_features(X: Any) -> Features:
     if isinstance(X, pd.DataFrame):
         if X.empty:
             raise SynthError(f"The data has {X.shape[0]} rows and {X.shape[1]} columns; it needs one of each.")
-        if any(dtype.kind == "c" for dtype in X.dtypes):
+        if any(dtype.kind == "c" for dtype in X.dtypes.tolist()):
             raise SynthError("Complex data not supported.")
         return X
     if isinstance(X, list | tuple):

@@ -16,16 +16,18 @@ def columns(random, n_rows):
     yield np.where(random.random(n_rows) < 0.7, np.nan, random.integers(-1, 2, n_rows))
     yield np.full(n_rows, np.nan)
     yield np.zeros(n_rows)
+    yield random.choice([-1, 1], n_rows) * np.exp(random.normal(0, 100, n_rows))
+    yield 1 + 0.5 ** random.integers(1, 53, n_rows) + 2.0**-52 * random.integers(0, 99, n_rows)
 
 
 @pytest.mark.parametrize("layout", [np.asarray, sparse.csr_array])
-@pytest.mark.parametrize("n_rows", [1, 2, 40, 700])
+@pytest.mark.parametrize("n_rows", [1, 2, 40, 700, 3000])
 def test_a_column_is_its_commonest_value_and_its_other_entries_in_order(layout, n_rows):
     cells = np.column_stack(list(columns(np.random.default_rng(n_rows), n_rows)))
-    table = Table(Matrix(layout(cells)), np.full(7, -1, dtype=np.intc), np.zeros(n_rows, dtype=np.intc), 1)
+    table = Table(Matrix(layout(cells)), np.full(cells.shape[1], -1, dtype=np.intc), np.zeros(n_rows, dtype=np.intc), 1)
     for j, column in enumerate(cells.T):
         common, entries = table.decode(j)
-        assert all((column == common).sum() >= (column == value).sum() for value in column)
+        assert (column == common).sum() == np.unique(column[~np.isnan(column)], return_counts=True)[1].max(initial=0)
         others = [(row, None if np.isnan(value) else value) for row, value in enumerate(column) if value != common]
         assert entries == sorted(others, key=lambda entry: np.inf if entry[1] is None else entry[1])
 
