@@ -2,19 +2,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .budget import Budget
+from .design import Design
 from .features import Features
 from .matrix import Matrix
 from .sample import Sample
 
 def fit(
-    sample: Sample,
-    design: tuple[NDArray[np.float64], NDArray[np.intc], NDArray[np.int64]],
-    means: NDArray[np.float64],
-    variances: NDArray[np.float64],
-    ridge: float,
-    lasso: float,
-    tolerance: float,
-    budget: Budget,
+    sample: Sample, design: Design, ridge: float, lasso: float, tolerance: float, budget: Budget
 ) -> NDArray[np.float64]: ...
 def predict(
     features: Features,

@@ -6,10 +6,11 @@ need only one column: the second's score against the first's.
 
 cimport cython
 from libc.math cimport exp, log
-from libc.stdint cimport int64_t
 from libc.string cimport memcpy, memset
 
 from synth.kernels.budget cimport Budget
+from synth.kernels.buffers cimport doubles
+from synth.kernels.design cimport Design
 from synth.kernels.features cimport Features
 from synth.kernels.matrix cimport Matrix
 from synth.kernels.memory cimport Pool
@@ -69,9 +70,7 @@ cdef class Loss(Objective):
 
     cdef Sample sample
     cdef Budget budget
-    cdef const double[::1] values, means
-    cdef const int[::1] places
-    cdef const int64_t[::1] starts
+    cdef Design design
     cdef double ridge
     cdef size_t width
     cdef double* intercepts
@@ -80,9 +79,9 @@ cdef class Loss(Objective):
     cdef void uncentre(self, const double* point) noexcept nogil:
         cdef size_t i, j
         memcpy(self.intercepts, point + self.n_penalised, self.width * sizeof(double))
-        for i in range(<size_t>self.means.shape[0]):
+        for i in range(<size_t>self.design.features.count):
             for j in range(self.width):
-                self.intercepts[j] -= self.means[i] * point[i * self.width + j]
+                self.intercepts[j] -= self.design.means[i] * point[i * self.width + j]
 
     cdef double evaluate(self, const double* point, double* gradient) except? -1 nogil:
         cdef size_t j, at, width = self.width
@@ -91,13 +90,13 @@ cdef class Loss(Objective):
         cdef double* sums = gradient + self.n_penalised
         cdef double* target
         cdef double weight, value, loss = 0, squares = 0
-        cdef Vector row = Vector(0, NULL, NULL)
+        cdef Vector row
         self.uncentre(point)
         memset(gradient, 0, self.size * sizeof(double))
         for i in range(self.sample.members.count):
-            row.count = <int>(self.starts[i + 1] - self.starts[i])
-            if row.count:
-                row.places, row.values = &self.places[self.starts[i]], &self.values[self.starts[i]]
+            row.count = <int>(self.design.starts[i + 1] - self.design.starts[i])
+            row.places = self.design.places + self.design.starts[i]
+            row.values = self.design.values + self.design.starts[i]
             label, weight = self.sample.table.labels[self.sample.members.rows[i]], self.sample.members.weights[i]
             self.scores[0] = 0
             memcpy(free, self.intercepts, width * sizeof(double))
@@ -118,52 +117,56 @@ cdef class Loss(Objective):
                     for j in range(width):
                         target[j] += value * free[j]
             self.budget.spend(20 + 6 * classes + row.count * (3 + width) // 3)
-        for at in range(<size_t>self.means.shape[0]):
+        for at in range(<size_t>self.design.features.count):
             value = 0
             for j in range(width):
-                gradient[at * width + j] += self.ridge * point[at * width + j] - self.means[at] * sums[j]
+                gradient[at * width + j] += self.ridge * point[at * width + j] - self.design.means[at] * sums[j]
                 value += point[at * width + j] * point[at * width + j]
             squares += value
         return loss + self.ridge / 2 * squares
 
 
-def fit(Sample sample, design, means, variances, double ridge, double lasso, double tolerance, Budget budget):
+def fit(Sample sample, Design design, double ridge, double lasso, double tolerance, Budget budget):
     """Minimise the weighted log loss, plus ridge / 2 times the squared weights, plus lasso times their sizes."""
-    cdef int classes = sample.table.n_classes, width = 1 if classes == 2 else classes
-    coefficients = np.zeros((len(means) + 1, width))
-    # Rows that are already fitted well add little curvature, so the bound of a quarter is far too high.
-    step_scales = np.repeat(1 / (ridge + lasso + 0.02 * sample.weights.sum() * np.append(variances, 1)), width)
-    cdef double[:, ::1] point = coefficients
-    cdef double[::1] scales = step_scales
+    cdef size_t i, j, count = design.features.count, classes = sample.table.n_classes
+    cdef size_t width = 1 if classes == 2 else classes
+    coefficients = np.zeros((count + 1, width))
+    cdef double* point = doubles(coefficients)
     cdef Pool pool = Pool()
     cdef Loss loss = Loss()
-    loss.sample, loss.budget, loss.means, loss.ridge, loss.lasso = sample, budget, means, ridge, lasso
-    loss.values, loss.places, loss.starts = design
-    loss.width, loss.size, loss.n_penalised = width, coefficients.size, coefficients.size - width
-    loss.step_scales = &scales[0]
-    loss.intercepts = <double*>pool.take(2 * classes, sizeof(double))
+    loss.sample, loss.budget, loss.design, loss.ridge, loss.lasso = sample, budget, design, ridge, lasso
+    loss.width, loss.size, loss.n_penalised = width, (count + 1) * width, count * width
+    loss.step_scales = <double*>pool.take(loss.size + 2 * classes, sizeof(double))
+    loss.intercepts = loss.step_scales + loss.size
     loss.scores = loss.intercepts + classes
-    minimise(loss, &point[0, 0], tolerance, 200, budget)
-    loss.uncentre(&point[0, 0])
-    memcpy(&point[len(means), 0], loss.intercepts, width * sizeof(double))
+    # Rows that are already fitted well add little curvature, so the bound of a quarter is far too high.
+    cdef double variance, curvature = 0.02 * sample.total_weight
+    for i in range(count + 1):
+        variance = design.spreads[i] * design.spreads[i] if i < count else 1
+        for j in range(width):
+            loss.step_scales[i * width + j] = 1 / (ridge + lasso + curvature * variance)
+    minimise(loss, point, tolerance, 200, budget)
+    loss.uncentre(point)
+    memcpy(point + loss.n_penalised, loss.intercepts, width * sizeof(double))
     return coefficients
 
 
-def predict(Features features, const double[:, ::1] coefficients, int classes, Matrix matrix, const int[::1] rows,
-            Budget budget):
+def predict(Features features, coefficients, int classes, Matrix matrix, const int[::1] rows, Budget budget):
     probabilities = np.zeros((rows.shape[0], classes))
-    cdef double[:, ::1] out = probabilities
+    cdef double* out = doubles(probabilities)
+    cdef const double* weights = doubles(coefficients)
     cdef Pool pool = Pool()
     cdef int* places = <int*>pool.take(features.count + 1, sizeof(int))
     cdef double* values = <double*>pool.take(features.count + 1, sizeof(double))
-    cdef int i, width = coefficients.shape[1]
+    cdef int i, width = 1 if classes == 2 else classes
     cdef Vector row
     row.places, row.values = places, values
     with nogil:
         for i in range(rows.shape[0]):
             row.count = features.encode(matrix, rows[i], places, values)
-            memcpy(&out[i, classes - width], &coefficients[features.count, 0], width * sizeof(double))
-            score(row, &coefficients[0, 0], width, &out[i, classes - width])
-            normalise(&out[i, 0], classes)
+            memcpy(out + classes - width, weights + <size_t>features.count * width, width * sizeof(double))
+            score(row, weights, width, out + classes - width)
+            normalise(out, classes)
+            out += classes
             budget.spend(20 + 6 * classes + row.count * (20 + width) // 4)
     return probabilities

@@ -4,6 +4,7 @@ cimport cython
 from libc.stdint cimport uint64_t
 from libc.string cimport memset
 
+from synth.kernels.buffers cimport doubles, ints
 from synth.kernels.memory cimport Pool
 from synth.kernels.numerics cimport shuffle
 from synth.kernels.table cimport Table
@@ -25,18 +26,14 @@ cdef class Sample:
         self.key = next(keys)
         self.rows, self.weights = rows, weights
         self.columns = np.arange(table.n_columns, dtype=np.intc) if columns is None else columns
-        cdef const int[::1] row_view = rows, column_view = self.columns
-        cdef const double[::1] weight_view = weights
-        if row_view.shape[0] != weight_view.shape[0]:
+        if len(rows) != len(weights):
             raise ValueError("rows and weights differ in length")
-        self.n_columns, self.column_list = column_view.shape[0], &column_view[0]
-        self.members.count = row_view.shape[0]
-        if self.members.count:
-            self.members.rows, self.members.weights = <int*>&row_view[0], <double*>&weight_view[0]
+        self.n_columns, self.column_list = len(self.columns), ints(self.columns)
+        self.members.count, self.members.rows, self.members.weights = len(rows), ints(rows), doubles(weights)
         self.members.unit = True
         cdef int i
         for i in range(self.members.count):
-            self.members.unit &= weight_view[i] == 1
+            self.members.unit &= self.members.weights[i] == 1
 
     @property
     def nbytes(self):
@@ -45,11 +42,24 @@ cdef class Sample:
     @property
     def labels(self):
         labels = np.empty(self.members.count, dtype=np.intc)
-        cdef int[::1] view = labels
+        cdef int* view = ints(labels)
         cdef int i
         for i in range(self.members.count):
             view[i] = self.table.labels[self.members.rows[i]]
         return labels
+
+    @property
+    def is_pure(self):
+        """Whether its rows are all of one class."""
+        cdef int i
+        for i in range(1, self.members.count):
+            if self.table.labels[self.members.rows[i]] != self.table.labels[self.members.rows[0]]:
+                return False
+        return True
+
+    @property
+    def total_weight(self):
+        return float(self.members.count if self.members.unit else self.weights.sum())
 
     def subset(self, chosen):
         """The rows that a mask or an array of positions picks."""

@@ -11,6 +11,8 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
+from synth.kernels import confusion
+
 Floats = NDArray[np.float64]
 Labels = NDArray[np.intc]
 
@@ -26,15 +28,8 @@ class Metric:
 
 def count_classes(probabilities: Floats, labels: Labels, weights: Floats) -> Floats:
     """Three rows: each class's weight that is predicted rightly, that is true, and that is predicted."""
-    classes = probabilities.shape[1]
-    predicted = probabilities.argmax(axis=1)
-    return np.array(
-        [
-            np.bincount(labels, weights * (predicted == labels), classes),
-            np.bincount(labels, weights, classes),
-            np.bincount(predicted, weights, classes),
-        ],
-        dtype=np.float64,
+    return confusion.count_classes(
+        np.asarray(probabilities, np.float64), np.asarray(labels, np.intc), np.asarray(weights, np.float64)
     )
 
 

@@ -13,6 +13,7 @@ from synth.extensions.origins import Origin
 from synth.families.rules.heuristics import COUNTS
 from synth.families.wrappers.processes import preload
 from synth.language.components import snake_case
+from synth.language.piecewise import compile_argument
 from synth.search.trials import candidate_for
 
 Slot = Literal["criterion", "heuristic", "network_score", "classifier", "family"]
@@ -66,6 +67,7 @@ def component(slot: Slot | type, /, *, sparse: bool = False) -> Callable[[T], T]
         if isinstance(slot, type) or slot in _ALGORITHMS:
             preload(target.__module__)
         candidate_for.cache_clear()  # the name may have had another meaning
+        compile_argument.cache_clear()
         return target
 
     return decorate

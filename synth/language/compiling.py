@@ -1,6 +1,7 @@
 """Sentences to components, and back."""
 
 import math
+from functools import lru_cache
 from typing import Any, TypeVar, cast, get_args
 
 from synth.errors import suggest
@@ -26,9 +27,14 @@ _LARGEST_WHOLE = 2**31 - 1  # kernels take C ints
 _SURELY_SHALLOW, _SURELY_SHORT = 30, 60
 
 
+def is_surely_small(sentence: str) -> bool:
+    """Far within the parser's limits, even with every argument spelt out."""
+    return sentence.count("(") + sentence.count("[") <= _SURELY_SHALLOW and sentence.count(",") <= _SURELY_SHORT
+
+
 def compile_sentence(sentence: str, slot: type[C]) -> C:
-    built = cast(C, _build(parse(sentence), slot, sentence))
-    if sentence.count("(") + sentence.count("[") > _SURELY_SHALLOW or sentence.count(",") > _SURELY_SHORT:
+    built = cast(C, build(parse(sentence), slot, sentence))
+    if not is_surely_small(sentence):
         try:
             parse(spell(built))  # as a saved model will have it
         except SentenceError as error:
@@ -39,13 +45,16 @@ def compile_sentence(sentence: str, slot: type[C]) -> C:
 def spell(value: Any) -> str:
     """The sentence of a component with every argument spelt out, so that it outlives a change of defaults."""
     if isinstance(value, Component):
-        keys = parameters(type(value))
-        if not keys:
-            return value.name
-        return f"{value.name}({', '.join([f'{key}={spell(getattr(value, key))}' for key in keys])})"
+        return _spell_component(value)
     if isinstance(value, tuple):
         return f"[{', '.join(map(spell, value))}]"
     return spell_expression(value.expression) if isinstance(value, Formula) else spell_literal(value)
+
+
+@lru_cache(maxsize=4096)
+def _spell_component(component: Component) -> str:
+    arguments = ", ".join([f"{key}={spell(getattr(component, key))}" for key in parameters(type(component))])
+    return f"{component.name}({arguments})" if arguments else component.name
 
 
 def abridge(value: Any) -> str:
@@ -64,13 +73,13 @@ def abridge(value: Any) -> str:
     return f"{value.name}({', '.join(changed)})"
 
 
-def _build(phrase: Phrase, wanted: Any, sentence: str) -> object:
+def build(phrase: Phrase, wanted: Any, sentence: str) -> object:
     if wanted in LITERALS:
         return _build_literal(phrase, wanted, sentence)
     if not isinstance(wanted, type):
         if not isinstance(phrase, Items):
             raise SentenceError("expected a list, such as [a, b].", sentence, phrase.token)
-        return tuple(_build(item, get_args(wanted)[0], sentence) for item in phrase.values)
+        return tuple(build(item, get_args(wanted)[0], sentence) for item in phrase.values)
     if issubclass(wanted, Formula):
         return read_formula(phrase, wanted, sentence)
     slot = cast(type[Component], wanted)
@@ -109,7 +118,7 @@ def _build_component(call: Call, slot: type[Component], sentence: str) -> Compon
         if key not in annotations:
             hint = suggest(shorten(key), annotations) if annotations else "It takes none."
             raise SentenceError(f"{call.name} has no argument {shorten(key)!r}. {hint}", sentence, phrase.token - 2)
-        values[key] = _build(phrase, annotations[key], sentence)
+        values[key] = build(phrase, annotations[key], sentence)
     if len(values) < len(annotations):
         missing = ", ".join(key for key in annotations if key not in values)
         raise SentenceError(f"{call.name} needs a value for: {missing}.", sentence, call.token)

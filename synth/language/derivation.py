@@ -1,6 +1,7 @@
 """Derivation trees: how a grammar made a sentence."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from random import Random
 from typing import NamedTuple
 
@@ -33,20 +34,25 @@ class Derivation(NamedTuple):
 
 
 def derive(rule: Rule, choice: Choice, children: tuple[Derivation, ...] = ()) -> Derivation:
-    if not isinstance(choice, Alternative):
-        return Derivation(rule, choice, (), spell_literal(choice), 1)
     if not children:
-        return Derivation(rule, choice, (), choice.template.format(), 1)
+        return _leaf(rule, choice)
+    assert isinstance(choice, Alternative)
     text = choice.template.format(*[child.text for child in children])
     return Derivation(rule, choice, children, text, 1 + max([child.depth for child in children]))
+
+
+@lru_cache(maxsize=4096)
+def _leaf(rule: Rule, choice: Choice) -> Derivation:
+    text = choice.template.format() if isinstance(choice, Alternative) else spell_literal(choice)
+    return Derivation(rule, choice, (), text, 1)
 
 
 def choose(rule: Rule, depth: int, random: Random) -> Choice:
     """A number, or one of the alternatives that can end within the depth."""
     if rule.span:
         return rule.span.at(random.random())
-    options = [option for option in rule.alternatives if option.least_depth <= depth]
-    left = random.random() * sum([option.weight for option in options])
+    options, total = _options(rule, depth)
+    left = random.random() * total
     for option in options:
         left -= option.weight
         if left < 0:
@@ -54,11 +60,17 @@ def choose(rule: Rule, depth: int, random: Random) -> Choice:
     return option
 
 
+@lru_cache(maxsize=4096)
+def _options(rule: Rule, depth: int) -> tuple[list[Alternative], float]:
+    options = [option for option in rule.alternatives if option.least_depth <= depth]
+    return options, sum([option.weight for option in options])
+
+
 def grow(rule: Rule, depth: int, random: Random) -> Derivation:
     choice = choose(rule, depth, random)
-    if isinstance(choice, Alternative):
+    if isinstance(choice, Alternative) and choice.children:
         return derive(rule, choice, tuple([grow(child, depth - 1, random) for child in choice.children]))
-    return derive(rule, choice)
+    return _leaf(rule, choice)
 
 
 def sample(grammar: Grammar, random: Random) -> Derivation:

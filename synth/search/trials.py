@@ -12,7 +12,8 @@ from synth.contract import Algorithm, Model
 from synth.data.dataset import Dataset
 from synth.data.measures import Floats, Metric
 from synth.data.splits import Split, deal_folds, most_folds, split_off
-from synth.language.compiling import compile_sentence, spell
+from synth.language.compiling import spell
+from synth.language.piecewise import compile_piecewise
 
 Models = tuple[Model, ...]
 """One for each data set of the run."""
@@ -30,7 +31,7 @@ class Candidate:
 
 @lru_cache(maxsize=4096)
 def candidate_for(sentence: str) -> Candidate:
-    algorithm = compile_sentence(sentence, Algorithm).normalised()
+    algorithm = compile_piecewise(sentence, Algorithm).normalised()
     return Candidate(spell(algorithm), algorithm)
 
 

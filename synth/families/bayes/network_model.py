@@ -1,6 +1,7 @@
 """A fitted Bayesian network classifier."""
 
 from collections.abc import Callable
+from functools import reduce
 from itertools import pairwise
 from typing import Any
 
@@ -39,7 +40,7 @@ class NetworkModel(Model):
 
     def probabilities(self, matrix: Matrix, rows: Ints, budget: Budget) -> Floats:
         joints = [log_joint(self.nodes, own, self.alpha, self.powers, matrix, rows, budget) for own in self.networks]
-        return posterior(np.logaddexp.reduce(joints) + self.log_prior_factors, self.class_counts)
+        return posterior(reduce(np.logaddexp, joints) + self.log_prior_factors, self.class_counts)
 
     def describe(self, schema: Schema) -> str:
         names = display.node_names(self.nodes.columns, schema)

@@ -4,7 +4,7 @@ from typing import Any
 
 from synth.contract import Algorithm, Context
 from synth.data.schema import Schema
-from synth.families.linear.design import design_for
+from synth.families.linear.design import encode_sample
 from synth.families.linear.model import LinearModel, read_model
 from synth.families.linear.scaling import FeatureScaling, Standard
 from synth.families.preparation import AllColumns, ClassWeights, NoClassWeights, Selection, prepare
@@ -39,13 +39,11 @@ class LogisticRegression(Algorithm):
 
     def fit(self, sample: Sample, context: Context) -> LinearModel:
         sample = prepare(sample, self.class_weights, self.select, context)
-        design = context.shared((self.scaling, sample.key), lambda: design_for(sample, self.scaling, context.budget))
-        mean, deviation, *_ = design.summary
+        key = self.scaling, sample.key
+        encoding, design = context.shared(key, lambda: encode_sample(sample, self.scaling, context.budget))
         ridge, lasso = (1 - self.l1_share) / self.c, self.l1_share / self.c
-        coefficients = logistic.fit(
-            sample, design.rows, mean, deviation**2, ridge, lasso, self.tolerance, context.budget
-        )
-        return LinearModel(design.encoding, coefficients, deviation, sample.table.n_classes)
+        coefficients = logistic.fit(sample, design, ridge, lasso, self.tolerance, context.budget)
+        return LinearModel(encoding, coefficients, design.deviations, sample.table.n_classes)
 
     def restore(self, record: dict[str, Any], schema: Schema) -> LinearModel:
         return read_model(record, schema, self.scaling)

@@ -12,12 +12,15 @@ Floats = NDArray[np.float64]
 
 
 class Summary(NamedTuple):
-    """Of each feature, over the training rows where it is known."""
+    """Of each feature, over the training rows where it is known. A constant has 1 for its spread and sizes."""
 
     mean: Floats
     deviation: Floats
     largest: Floats
     nonzero_share: Floats
+    is_numeric: Floats
+    varies: Floats
+    """These two are 0 or 1."""
 
 
 class FeatureScaling(Component, ABC):
@@ -25,8 +28,8 @@ class FeatureScaling(Component, ABC):
     log: bool
 
     @abstractmethod
-    def factors(self, summary: Summary, is_numeric: NDArray[np.bool_]) -> Floats:
-        """For features that are not constant."""
+    def factors(self, summary: Summary) -> Floats:
+        """Those of constant features are ignored."""
 
 
 @component
@@ -35,8 +38,8 @@ class Standard(FeatureScaling):
 
     log: bool = False
 
-    def factors(self, summary: Summary, is_numeric: NDArray[np.bool_]) -> Floats:
-        return np.where(is_numeric, 1 / summary.deviation, 1)
+    def factors(self, summary: Summary) -> Floats:
+        return np.where(summary.is_numeric, 1 / summary.deviation, 1)
 
 
 @component
@@ -45,7 +48,7 @@ class MaxAbs(FeatureScaling):
 
     log: bool = False
 
-    def factors(self, summary: Summary, is_numeric: NDArray[np.bool_]) -> Floats:
+    def factors(self, summary: Summary) -> Floats:
         return 1 / summary.largest
 
 
@@ -56,5 +59,5 @@ class TfIdf(FeatureScaling):
     unit_rows = True
     log: bool = True
 
-    def factors(self, summary: Summary, is_numeric: NDArray[np.bool_]) -> Floats:
+    def factors(self, summary: Summary) -> Floats:
         return 1 - np.log(summary.nonzero_share)

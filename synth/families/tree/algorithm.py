@@ -73,7 +73,7 @@ class TreeAlgorithm(Algorithm):
         changes: dict[str, object] = {}
         if (criterion := _SAME_AS.get(self.criterion) or simplified(self.criterion)) is not self.criterion:
             changes["criterion"] = criterion
-        if self.criterion.binary_only and self.branching == Multiway():
+        if self.criterion.binary_only and isinstance(self.branching, Multiway):
             changes["branching"] = Binary()
         if self.numeric.penalty and not self.criterion.follows_gain:
             changes["numeric"] = self.numeric.changed(penalty=False)
@@ -101,13 +101,25 @@ class TreeAlgorithm(Algorithm):
         return TreeModel(tree, self.leaves.estimate(tree), self.missing_predict.code, models)
 
     def _pruned(self, sample: Sample, context: Context) -> Tree:
-        held_out, strategy, budget = sample, self.missing_predict.code, context.budget
-        if self.prune.held_out_share:
-            sample, held_out = sample.hold_out(self.prune.held_out_share, context.seed)
-        if self.prune.held_out_share or self.attributes != AllAttributes():
-            tree = self._grow(sample, context)  # it depends on this fit's own seed
-        else:
-            tree = context.shared(self._growth_key(sample), lambda: self._grow(sample, context))
+        if share := self.prune.held_out_share:
+            sample, held_out = sample.hold_out(share, context.seed)
+            return self._prune(self._grow(sample, context), sample, held_out, context)
+        if not isinstance(self.attributes, AllAttributes):
+            return self._prune(self._grow(sample, context), sample, sample, context)
+
+        # The rest do not depend on the fit's own seed, and so can be shared.
+        def prune() -> Tree:
+            return self._prune(context.shared(key, lambda: self._grow(sample, context)), sample, sample, context)
+
+        key, table = self._growth_key(sample), sample.table
+        if not self.prune.reads_rows:
+            return prune()
+        # A row lacks a branch if its value is missing, or is a category that the node's own rows did not have.
+        routing = self.missing_train if table.has_missing or table.most_categories > 2 else None
+        return context.shared((key, self.collapse, self.prune, routing), prune)
+
+    def _prune(self, tree: Tree, sample: Sample, held_out: Sample, context: Context) -> Tree:
+        strategy, budget = self.missing_predict.code, context.budget
         if self.collapse:
             tree = pruning.collapse(tree)
         models = None

@@ -53,5 +53,5 @@ class NodeLearner:
         return {
             node: self.algorithm.fit(part, Context(context.seed, context.budget))
             for node, part in parts
-            if part.weights.sum() >= self.least_weight - _WEIGHT_SLACK and np.ptp(part.labels) > 0
+            if part.total_weight >= self.least_weight - _WEIGHT_SLACK and not part.is_pure
         }

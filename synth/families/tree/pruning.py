@@ -50,6 +50,11 @@ class Prune(Component):
     def held_out_share(self) -> float:
         return 0
 
+    @property
+    def reads_rows(self) -> bool:
+        """Whether it sends the training rows down the tree again. That costs as much as growth, so it is shared."""
+        return False
+
     def apply(self, grown: Grown) -> Tree:
         return grown.tree
 
@@ -120,6 +125,10 @@ class ErrorBased(Prune):
 
     confidence: float = bounded(default=0.25, low=1e-6, high=0.5)
     raising: bool = True
+
+    @property
+    def reads_rows(self) -> bool:
+        return self.raising
 
     def apply(self, grown: Grown) -> Tree:
         if not self.raising:

@@ -49,7 +49,7 @@ class RacingProtocol:
 
     def run(self) -> Result | None:
         self.evaluator.spare_jobs = int(_MOST_FINAL * min(self.evaluator.jobs_left, 10**4))
-        self._reserve_time()
+        self._reserve_time([])
         self._race_classics()
         idle, drawn_at, drawn_after = 0, 0.0, 0
         while not self.evaluator.is_spent and idle < _MOST_IDLE_BATCHES:
@@ -147,10 +147,9 @@ class RacingProtocol:
         kept.update([entrant for entrant in everyone if entrant.is_classic][: 2 * _CLASSIC_FINALISTS])
         self.standings = [entrant for entrant in everyone if entrant in kept]
         self.race.keep_only(self.standings)
-        if self.standings:
-            leaders = [entrant.candidate.sentence for entrant in self._finalists()]
-            self.evaluator.log.lead(leaders, everyone[0].scores[-1])
-        self._reserve_time()
+        if finalists := self._finalists():
+            self.evaluator.log.lead([entrant.candidate.sentence for entrant in finalists], everyone[0].scores[-1])
+        self._reserve_time(finalists)
 
     def _finalists(self) -> list[Entrant]:
         """The most needed first."""
@@ -171,8 +170,8 @@ class RacingProtocol:
         costs = [entrant.cost / ladder[len(entrant.scores) - 1].row_share for entrant in finalists]
         return min(2 * max(costs[:_LEADERS], default=0) + sum(costs[_LEADERS:]), _MOST_REFIT * self.seconds)
 
-    def _reserve_time(self) -> None:
-        evaluator, finalists = self.evaluator, self._finalists()
+    def _reserve_time(self, finalists: list[Entrant]) -> None:
+        evaluator = self.evaluator
         ranking = final.count_repeats(self.rows) * FOLDS * sum(entrant.cost for entrant in finalists)
         ranking = min(ranking / evaluator.workers.count, _MOST_FINAL * self.seconds) * self._has_final
         reserved = ranking + self._refit_seconds(finalists) if finalists else _MOST_FINAL * self.seconds

@@ -27,6 +27,8 @@ class Entrant:
     is_starter: bool = False
     scores: list[float] = attrs.Factory(list)
     """One for each rung climbed."""
+    doubt: float = 0
+    """How much more the last of them may err than one at the top rung."""
     size: float = 0
     cost: float = 0
     """The seconds that one fit and test took, on the highest of them."""
@@ -50,6 +52,7 @@ class Race:
         self._scores: list[list[float]] = [[] for _ in ladder]
         self._best_by_size: list[dict[int, float]] = [{} for _ in ladder]
         self._shifts = [(0.0, 0)] * len(ladder)
+        self._shift_to_top = [0.0] * len(ladder)
 
     def enter(self, newcomers: Iterable[Entrant], cap: float = math.inf) -> list[Entrant]:
         """Race them as far as they deserve, with at most `cap` seconds for a first fit. Known ones stand in."""
@@ -96,7 +99,11 @@ class Race:
         if level and self.ladder[level - 1].row_share == 1:
             total, count = self._shifts[level - 1]
             self._shifts[level - 1] = total + score - entrant.scores[-1], count + 1
+            means = [total / count if count else 0 for total, count in self._shifts]
+            self._shift_to_top = [sum(means[start:]) for start in range(len(means))]
         entrant.scores.append(score)
+        here, top = self.ladder[level].test_rows, self.ladder[-1].test_rows
+        entrant.doubt = standard_error(score, here) - standard_error(score, top)
         entrant.size = sum(outcome.size for outcome in outcomes) / len(outcomes)
         entrant.cost = sum(map(self.evaluator.cost_of, outcomes)) / len(outcomes)
         if level:  # on the first rung alone, a tie is often chance
@@ -135,10 +142,7 @@ class Race:
         """What it would score at the top rung. The further from there it stopped, the less it is trusted."""
         if not entrant.scores:
             return -math.inf
-        level, score = len(entrant.scores) - 1, entrant.scores[-1]
-        shift = sum(total / count for total, count in self._shifts[level:] if count)
-        doubt = standard_error(score, self.ladder[level].test_rows) - standard_error(score, self.ladder[-1].test_rows)
-        return score + shift - doubt
+        return entrant.scores[-1] + self._shift_to_top[len(entrant.scores) - 1] - entrant.doubt
 
     def standings(self) -> list[Entrant]:
         """Best first. A failure counts against an entrant unless it came from outgrowing a row sample."""

@@ -56,8 +56,9 @@ class Evolution(Strategy, Generic[G]):
                     break
                 genome = self.mutate(genome)
             self._brood.append(genome)
-            sentences.add(self.express(genome).text)
-            yield self.express(genome)
+            derivation = self.express(genome)
+            sentences.add(derivation.text)
+            yield derivation
 
     def tell(self, scores: Sequence[float]) -> None:
         scored = [*self._adopted, *zip(scores, self._brood, strict=False)]

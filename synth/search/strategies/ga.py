@@ -4,7 +4,8 @@ A rule has a gene for each time that it is used. Genes out of use are silent, an
 drawn when it is first needed, which is the same as drawing all of them at the start.
 """
 
-from collections import Counter
+from collections import defaultdict
+from functools import lru_cache
 from random import Random
 
 import attrs
@@ -28,25 +29,29 @@ class GeneticAlgorithm(Evolution[Genome]):
     def __init__(self, grammar: Grammar, random: Random) -> None:
         super().__init__(grammar, random)
         self._positions = {rule: position for position, rule in enumerate(grammar.rules)}
+        self._encoded = lru_cache(maxsize=64)(self._encode)  # a race offers its best again after every batch
 
     def create(self) -> Genome:
         return Genome({})
 
     def express(self, genome: Genome) -> Derivation:
         if genome.derivation is None:
-            genome.derivation = self._decode(genome, self.grammar.start, self.grammar.most_depth, Counter())
+            genome.derivation = self._decode(genome, self.grammar.start, self.grammar.most_depth, defaultdict(int))
         return genome.derivation
 
     def encode(self, derivation: Derivation) -> Genome:
+        return self._encoded(derivation)
+
+    def _encode(self, derivation: Derivation) -> Genome:
         genes: dict[Locus, Choice] = {}
-        uses: Counter[Rule] = Counter()
+        uses: dict[Rule, int] = defaultdict(int)
         for _, node in derivation.walk():
             if len(node.rule.alternatives) != 1:
                 genes[self._positions[node.rule], uses[node.rule]] = node.choice
                 uses[node.rule] += 1
         return Genome(genes, derivation, list(genes))
 
-    def _decode(self, genome: Genome, rule: Rule, depth: int, uses: Counter[Rule]) -> Derivation:
+    def _decode(self, genome: Genome, rule: Rule, depth: int, uses: dict[Rule, int]) -> Derivation:
         choice: Choice | None
         if len(rule.alternatives) == 1:
             choice = rule.alternatives[0]
@@ -57,8 +62,9 @@ class GeneticAlgorithm(Evolution[Genome]):
             choice = genome.genes.get(locus)
             if choice is None or (isinstance(choice, Alternative) and choice.least_depth > depth):
                 choice = genome.genes[locus] = choose(rule, depth, self.random)
-        children = choice.children if isinstance(choice, Alternative) else ()
-        return derive(rule, choice, tuple([self._decode(genome, child, depth - 1, uses) for child in children]))
+        if not isinstance(choice, Alternative) or not choice.children:
+            return derive(rule, choice)
+        return derive(rule, choice, tuple([self._decode(genome, child, depth - 1, uses) for child in choice.children]))
 
     def cross(self, first: Genome, second: Genome) -> Genome:
         """One-point crossover. The cut falls among the genes in use, since any other copies a parent."""
@@ -70,12 +76,13 @@ class GeneticAlgorithm(Evolution[Genome]):
         return Genome(head | {locus: gene for locus, gene in second.genes.items() if locus >= cut})
 
     def mutate(self, genome: Genome) -> Genome:
+        """A gene that is left out is drawn anew."""
         self.express(genome)
-        return self._forget(genome, [self.random.choice(genome.active)] if genome.active else [])
+        genes = genome.genes.copy()
+        if genome.active:
+            del genes[self.random.choice(genome.active)]
+        return Genome(genes)
 
     def drift(self, genome: Genome) -> Genome:
-        return self._forget(genome, [locus for locus in genome.genes if self.random.random() < MUTATION])
-
-    def _forget(self, genome: Genome, loci: list[Locus]) -> Genome:
-        """Forgotten genes are drawn anew."""
-        return Genome({locus: gene for locus, gene in genome.genes.items() if locus not in loci})
+        draw = self.random.random
+        return Genome({locus: gene for locus, gene in genome.genes.items() if draw() >= MUTATION})
