@@ -5,7 +5,7 @@ need only one column: the second's score against the first's.
 """
 
 cimport cython
-from libc.math cimport exp, log
+from libc.math cimport exp, fabs, log
 from libc.string cimport memcpy, memset
 
 from synth.kernels.budget cimport Budget
@@ -54,6 +54,13 @@ cdef inline double normalise(double* scores, int classes) noexcept nogil:
     """Turn scores into probabilities, and return the logarithm of their divisor."""
     cdef double total = 0, top = scores[0]
     cdef int j
+    if classes == 2:  # one of the two powers is 1
+        j = scores[1] > scores[0]
+        top, scores[1 - j] = scores[j], exp(-fabs(scores[1] - scores[0]))
+        total = 1 + scores[1 - j]
+        scores[j] = 1 / total
+        scores[1 - j] /= total
+        return top + log(total)
     for j in range(1, classes):
         top = max(top, scores[j])
     for j in range(classes):
@@ -91,6 +98,8 @@ cdef class Loss(Objective):
         cdef double* target
         cdef double weight, value, loss = 0, squares = 0
         cdef Vector row
+        # Without indicators, a row with no zero has its features in order, and the compiler can use vectors on it.
+        cdef int n_in_order = -1 if self.design.features.n_indicated else self.design.features.count
         self.uncentre(point)
         memset(gradient, 0, self.size * sizeof(double))
         for i in range(self.sample.members.count):
@@ -107,8 +116,11 @@ cdef class Loss(Objective):
             for j in range(width):
                 free[j] *= weight
                 sums[j] += free[j]
-            if width == 1:
-                value = free[0]
+            value = free[0]
+            if width == 1 and row.count == n_in_order:
+                for k in range(row.count):
+                    gradient[k] += value * row.values[k]
+            elif width == 1:
                 for k in range(row.count):
                     gradient[row.places[k]] += value * row.values[k]
             else:

@@ -44,7 +44,7 @@ def _opened(piece: str) -> int:
 
 @lru_cache(maxsize=4096)
 def compile_argument(kind: type[Component], text: str) -> tuple[str, object]:
-    key, _, value = text.partition("=")
+    key, _, value = text.lstrip().partition("=")
     if key not in parameters(kind):
         raise SynthError(f"{kind.name} has no argument {key!r}.")
     return key, build(parse(value), parameters(kind)[key], value)

@@ -33,16 +33,17 @@ def evaluate(outcome: Outcome, fold: Fold, terms: Terms, cache: Cache, deadline:
     own_deadline = begun + terms.seconds if work is None else math.inf
     budget = Budget(work, min(own_deadline, deadline), cancel)
     context = _context(outcome.candidate, fold, terms, budget, cache)
-    models, evidence = [], []
+    models, evidence, size = [], [], 0
     try:
         for split in fold.splits:
             model = outcome.candidate.algorithm.fit(split.train, context)
-            if model.size > terms.max_size:
+            if (own_size := model.size) > terms.max_size:
                 outcome.failure = OVER_SIZE
                 return ()
             probabilities = model.probabilities(split.test.table.matrix, split.test.rows, budget)
             evidence.append(metric.gather(probabilities, split.test_labels, split.test.weights))
             models.append(model)
+            size += own_size
     except OverBudget:
         if not cancel.raised and (work is not None or time.monotonic() >= own_deadline):
             outcome.failure = OVER_LIMIT
@@ -54,7 +55,7 @@ def evaluate(outcome: Outcome, fold: Fold, terms: Terms, cache: Cache, deadline:
         outcome.work, outcome.seconds = budget.work, time.monotonic() - begun
     outcome.evidence = tuple(evidence)
     outcome.score = sum(map(metric.score, evidence)) / len(evidence)
-    outcome.size = sum([model.size for model in models]) / len(models)
+    outcome.size = size / len(models)
     return tuple(models)
 
 

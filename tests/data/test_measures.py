@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
-from synth.data.measures import METRICS
+from synth.data.measures import METRICS, count_classes
 
 
 def gmean(y, shares, weights):
@@ -43,3 +43,10 @@ def test_the_majority_vote_has_the_studys_gmean():
 def test_a_fold_of_one_class_has_no_specificity_and_no_area():
     y, shares = np.zeros(3, dtype=int), np.tile([1.0, 0], (3, 1))
     assert (score("gmean", y, shares, np.ones(3)), score("roc_auc", y, shares, np.ones(3))) == (0, 0.5)
+
+
+def test_the_first_of_tied_classes_is_predicted_and_a_label_needs_a_column():
+    shares = np.array([[0.2, 0.4, 0.4], [0.5, 0.5, 0]], dtype=np.float32, order="F")
+    assert count_classes(shares, np.array([1, 2]), np.array([2, 3])).tolist() == [[0, 2, 0], [0, 2, 3], [3, 2, 0]]
+    with pytest.raises(ValueError, match="no column"):
+        count_classes(shares, np.array([1, 3]), np.ones(2))

@@ -45,3 +45,9 @@ def test_a_holdout_takes_its_share_of_each_class_and_leaves_each_a_row(share):
     assert sorted([*kept.rows, *held.rows]) == list(range(200)) and 0 in kept.rows
     assert np.abs(np.bincount(held.labels, minlength=5) - share * np.bincount(sample.labels)).max() <= 1
     assert list(held.rows) == list(sample.hold_out(share, 1)[1].rows) != list(sample.hold_out(share, 2)[1].rows)
+
+
+def test_a_sample_knows_its_weight_and_whether_it_is_pure():
+    sample = encode(np.zeros((4, 1)), ["a", "b", "a", "a"], [1, 1, 1, 2.5]).sample
+    parts = [sample.subset(np.array(rows, dtype=np.intp)) for rows in ([0, 1], [0, 2], [2, 3, 1], [])]
+    assert [(part.total_weight, part.is_pure) for part in parts] == [(2, False), (2, True), (4.5, False), (0, True)]

@@ -63,7 +63,8 @@ class Race:
         unique = [entrant for entrant in dict.fromkeys(entrants) if entrant.candidate in self.entrants]
         for level in range(len(self.ladder)):
             climbers = [e for e in unique if len(e.scores) == level and not e.is_out and self._deserves_more(e)]
-            self._climb(climbers, level, cap if level == 0 else math.inf)
+            if climbers:
+                self._climb(climbers, level, cap if level == 0 else math.inf)
         return entrants
 
     def audition(self, entrant: Entrant, cap: float) -> float:
@@ -84,7 +85,7 @@ class Race:
         waves = [(rung.folds[:1], cap), (rung.folds[1:], math.inf)] if level == 0 else [(rung.folds, cap)]
         for folds, wave_cap in waves:
             jobs = [(entrant.candidate, fold) for entrant in climbers if not entrant.is_out for fold in folds]
-            for outcome in self.evaluator.run(jobs, self.keep_models, wave_cap):
+            for outcome in self.evaluator.run(jobs, self.keep_models, wave_cap) if jobs else ():
                 entrant = self.entrants[outcome.candidate]
                 entrant.is_out |= outcome.failure is not None
                 if outcome.order >= first_new:

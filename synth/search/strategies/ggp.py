@@ -1,15 +1,21 @@
 """Grammar-based genetic programming, on derivation trees."""
 
+from functools import lru_cache
 from random import Random
 
-from synth.language.derivation import Derivation, derive, grow, sample
+from synth.language.derivation import Derivation, Path, derive, grow, sample
 from synth.language.grammar import Alternative, Grammar
 from synth.search.strategies.evolution import MUTATION, Evolution
 
 
+@lru_cache(maxsize=64)  # tuning mutates a few leaders over and over
+def _sites(derivation: Derivation) -> list[tuple[Path, Derivation]]:
+    return [(path, node) for path, node in derivation.walk() if len(node.rule.alternatives) != 1]
+
+
 def mutate(derivation: Derivation, grammar: Grammar, random: Random, *, numbers: bool = False) -> Derivation:
     """Regrow one subtree that has a choice to make, or nudge one number. `numbers` favours the latter."""
-    sites = [(path, node) for path, node in derivation.walk() if len(node.rule.alternatives) != 1]
+    sites = _sites(derivation)
     if numbers and random.random() < 0.5:
         sites = [(path, node) for path, node in sites if node.rule.span] or sites
     if not sites:

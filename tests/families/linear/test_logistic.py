@@ -49,6 +49,17 @@ def test_the_model_is_scikit_learns_on_the_same_features(n_classes, scaling, l1_
     np.testing.assert_allclose(Learner(sentence).fit(X, y, weights).predict_proba(X), expected, atol=2e-3)
 
 
+def test_so_it_is_on_numbers_alone_where_only_some_rows_have_a_zero():
+    X, y = mixed_data(0, 120, 2, missing=0)
+    X = X[["real", "rounded", "noise"]].assign(constant=np.where(np.arange(120) % 2, 0.1 * 3, 0.3))
+    for frame in (X, X.drop(columns="constant")):
+        features = oracle_features(X.drop(columns="constant"), np.ones(120), "standard", False)
+        expected = LogisticRegression(tol=1e-9, max_iter=1000).fit(features, y).predict_proba(features)
+        np.testing.assert_allclose(
+            Learner("logistic(tolerance=0)").fit(frame, y).predict_proba(frame), expected, atol=1e-4
+        )
+
+
 def test_the_lasso_keeps_only_the_informative_columns():
     random = np.random.default_rng(0)
     X = random.normal(size=(300, 30))
