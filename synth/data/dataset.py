@@ -1,6 +1,7 @@
 """Labelled data, encoded once for any number of fits."""
 
 import warnings
+from itertools import compress
 from typing import Any
 
 import attrs
@@ -92,8 +93,13 @@ def _check_weights(weights: NDArray[np.float64]) -> None:
 
 def _encode_labels(labels: Any) -> tuple[list[Any], NDArray[np.intc]]:
     """The classes that occur, in their declared order, else sorted."""
-    is_declared = isinstance(getattr(labels, "dtype", None), pd.CategoricalDtype)
-    codes, classes = pd.factorize(labels if is_declared else np.asarray(labels), sort=True)
+    if isinstance(getattr(labels, "dtype", None), pd.CategoricalDtype):
+        places = (labels.array if isinstance(labels, pd.Series) else labels).codes
+        occurs = np.bincount(places[places >= 0], minlength=len(labels.dtype.categories)) > 0
+        codes = np.append(occurs.cumsum() - 1, -1).take(places)
+        classes: Any = compress(labels.dtype.categories.tolist(), occurs)
+    else:
+        codes, classes = pd.factorize(np.asarray(labels), sort=True)
     if (codes < 0).any():
         raise SynthError(f"The label is missing in {np.count_nonzero(codes < 0)} rows. Leave those rows out.")
     plain = [label.item() if isinstance(label, np.generic) else label for label in classes]

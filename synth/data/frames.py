@@ -80,7 +80,7 @@ def to_matrix(features: Features, columns: Sequence[Column]) -> Matrix:
             features = pd.DataFrame(features)
         else:
             raise SynthError("This model has nominal columns, which a sparse matrix cannot hold.")
-    if isinstance(features, pd.DataFrame) and not _is_plain(features, columns):
+    if isinstance(features, pd.DataFrame) and (features.size <= _BLOCK_CELLS or not _is_plain(features, columns)):
         features = _frame_cells(features, columns)
     cells = _compact(features) if isinstance(features, pd.DataFrame | np.ndarray) else features
     if not isinstance(cells, np.ndarray) and not cells.has_canonical_format:

@@ -26,7 +26,9 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     def _read_features(self, X: Any, *, reset: bool) -> Features:
         features = _as_features(X)
-        validate_data(self, X if isinstance(X, pd.DataFrame) else features, reset=reset, skip_check_array=True)
+        validate_data(
+            self, _header_of(X) if isinstance(X, pd.DataFrame) else features, reset=reset, skip_check_array=True
+        )
         return features
 
     def _read_training(self, X: Any, y: Any, weights: Any, groups: Any = None) -> Dataset:
@@ -35,8 +37,14 @@ class Classifier(ClassifierMixin, BaseEstimator):
             raise SynthError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
         labels = y if isinstance(y, pd.Series) else column_or_1d(y, warn=True)
         dataset = encode(features, labels, weights, groups)
-        check_classification_targets(np.array(dataset.schema.classes * 3))  # repeated, or it suspects regression
+        if not all(isinstance(label, str) for label in dataset.schema.classes):
+            check_classification_targets(np.array(dataset.schema.classes * 3))  # repeated, or it suspects regression
         return dataset
+
+
+def _header_of(frame: pd.DataFrame) -> pd.DataFrame:
+    """scikit-learn walks over the names several times, which is slow while Arrow holds them."""
+    return pd.DataFrame(np.empty((0, frame.shape[1])), columns=frame.columns.astype(object))
 
 
 def _as_features(X: Any) -> Features:
