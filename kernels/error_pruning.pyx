@@ -6,10 +6,8 @@ from libc.math cimport INFINITY, pow, sqrt
 from synth.kernels.budget cimport Budget
 from synth.kernels.memory cimport Pool
 from synth.kernels.numerics cimport WEIGHT_SLACK, heaviest, total_of
-from synth.kernels.partition cimport spread_values
 from synth.kernels.routing cimport MissingRoute, Router
 from synth.kernels.sample cimport Rows, Sample, allocate_rows, append_row, count_classes, release_rows
-from synth.kernels.table cimport Column
 from synth.kernels.tree cimport LEAF, UNKNOWN, Test, Tree
 
 from statistics import NormalDist
@@ -65,11 +63,7 @@ cdef class Raiser:
         cdef const Test* test = &self.tree.nodes[node].test
         cdef Rows* children = <Rows*>self.pool.take(test.n_branches, sizeof(Rows))
         self.budget.spend(15 * rows.count + 50 * test.n_branches)
-        cdef const Column* column = self.sample.table.columns + test.column
-        if self.sample.table.matrix.starts != NULL and column.count // 16 < rows.count:
-            spread_values(column, rows, self.router.by_row)  # quicker than a search in each sparse row
-        else:
-            self.router.look_up(test.column, rows)
+        self.router.look_up(test.column, rows)
         copies[0] = self.router.divide(self.tree, test, rows, copies[0], children, self.pool)
         return children
 
