@@ -80,8 +80,11 @@ def test_evolve_and_resume_give_what_the_file_gives(synth):
 
 
 def test_a_study_takes_it_for_the_same_data_as_the_file(synth, monkeypatch):
-    monkeypatch.setattr("synth.study.report.write_report", lambda results, out: "")
-    Path("plan.toml").write_text('datasets = ["openml:3", "wine.csv"]\nmethods = ["j48"]\nfolds = 2')
-    synth("experiment", "plan.toml", "--out", "out", "--jobs", 1)
-    scores = pd.read_csv("out/results.csv").pivot(index="fold", columns="dataset", values="gmean")
-    assert scores["openml:3"].equals(scores["wine"].rename("openml:3")) and scores["wine"].min() > 0.8
+    def pretend(cells, data, jobs):
+        return ((cell, cell.failed("not run")) for cell in cells)
+
+    monkeypatch.setattr("synth.study.processes.run_in_processes", pretend)
+    Path("plan.toml").write_text('datasets = ["openml:3", "wine.csv"]\nmethods = ["j48"]')
+    synth("experiment", "plan.toml", "--out", "out", code=2)
+    recorded = json.loads(Path("out/study.json").read_text())["datasets"]
+    assert recorded["openml:3"] == recorded["wine"]

@@ -72,7 +72,7 @@ def test_an_extended_run_is_the_run_of_the_larger_budget(synth):
     assert outcome_of(synth("resume", "run", "--evaluations", 300, "--json"), "run") == whole
 
 
-@pytest.mark.parametrize("protocol", ["racing", "paper"])
+@pytest.mark.parametrize("protocol", ["racing", "paper", "challenge"])
 def test_a_run_with_a_clock_goes_on_from_the_leaders_of_each_stage(synth, monkeypatch, protocol):
     options = "--grammar", "head_dt", "--protocol", protocol, "--evaluations", 200, "--time", "1h", "--json"
     before = json.loads(synth("evolve", "wine.csv", *options).out)
