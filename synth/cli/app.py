@@ -5,7 +5,7 @@ import warnings
 
 import typer
 
-from synth.cli import components, evolve, experiment, explain, fit, grammar, predict, report, resume, show
+from synth.cli import bench, components, evolve, experiment, explain, fit, grammar, predict, report, resume, show
 from synth.cli.signals import Stopped
 from synth.cli.terminal import tell
 from synth.errors import SynthError, SynthWarning
@@ -22,6 +22,7 @@ for command in (evolve.evolve, resume.resume, fit.fit, predict.predict, show.sho
 app.command()(experiment.experiment)
 app.command()(report.report)
 app.command()(components.components)
+app.command()(bench.bench)
 app.add_typer(grammar.app, name="grammar")
 
 
