@@ -94,7 +94,7 @@ def _check_weights(weights: NDArray[np.float64]) -> None:
 def _encode_labels(labels: Any) -> tuple[list[Any], NDArray[np.intc]]:
     """The classes that occur, in their declared order, else sorted."""
     if isinstance(getattr(labels, "dtype", None), pd.CategoricalDtype):
-        places = (labels.array if isinstance(labels, pd.Series) else labels).codes
+        places = getattr(labels, "array", labels).codes
         occurs = np.bincount(places[places >= 0], minlength=len(labels.dtype.categories)) > 0
         codes = np.append(occurs.cumsum() - 1, -1).take(places)
         classes: Any = compress(labels.dtype.categories.tolist(), occurs)

@@ -149,7 +149,7 @@ def _frame_cells(frame: pd.DataFrame, columns: Sequence[Column]) -> NDArray[np.f
         if categories is None and isinstance(array, np.ndarray) and _holds_numbers(array.dtype):
             return array
         if categories is not None and categories == declared[at]:
-            return _same_positions(len(categories)).take(array.codes)
+            return np.asarray(_same_positions(len(categories)).take(array.codes))
         return _numbers(frame.iloc[:, at], columns[at])
 
     def entries(at: int) -> tuple[NDArray[Any], NDArray[Any]]:

@@ -18,7 +18,7 @@ def compile_piecewise(sentence: str, slot: type[C]) -> C:
     name, _, rest = sentence.partition("(")
     if (entry := entries(slot).get(name)) and rest.endswith(")") and len(rest) < _LONGEST and is_surely_small(sentence):
         try:
-            arguments = [compile_argument(entry.kind, text) for text in _split(rest[:-1])]
+            arguments = [compile_argument(cast(type, entry.kind), text) for text in _split(rest[:-1])]
             values = {**entry.defaults, **(given := dict(arguments))}
             if len(given) == len(arguments) and len(values) == len(parameters(entry.kind)):
                 return cast(C, entry.kind(**values))

@@ -4,6 +4,7 @@ from scipy import sparse
 
 from synth.data.dataset import encode
 from synth.kernels.matrix import Matrix
+from synth.kernels.sample import Sample
 from synth.kernels.table import Table
 from tests.generated import mixed_data
 
@@ -51,3 +52,9 @@ def test_a_sample_knows_its_weight_and_whether_it_is_pure():
     sample = encode(np.zeros((4, 1)), ["a", "b", "a", "a"], [1, 1, 1, 2.5]).sample
     parts = [sample.subset(np.array(rows, dtype=np.intp)) for rows in ([0, 1], [0, 2], [2, 3, 1], [])]
     assert [(part.total_weight, part.is_pure) for part in parts] == [(2, False), (2, True), (4.5, False), (0, True)]
+
+
+def test_a_sample_takes_unaligned_arrays():
+    whole = encode(np.zeros((3, 1)), ["a", "b", "a"]).sample
+    rows, weights = (np.frombuffer(b"." + own.tobytes(), own.dtype, offset=1) for own in (whole.rows, whole.weights))
+    assert Sample(whole.table, rows, weights).labels.tolist() == [0, 1, 0]
