@@ -2,10 +2,10 @@ from typing import TypedDict
 
 from .budget import Budget
 from .judge import Judge
+from .ledger import Ledger
 from .routing import MissingRoute
 from .sample import Sample
 from .splitter import _SplitOptions
-from .tree import Tree
 
 class _GrowthOptions(TypedDict):
     split: _SplitOptions
@@ -15,4 +15,4 @@ class _GrowthOptions(TypedDict):
     most_depth: int
     most_leaves: int
 
-def grow(sample: Sample, options: _GrowthOptions, seed: int, budget: Budget, judge: Judge | None = None) -> Tree: ...
+def grow(sample: Sample, options: _GrowthOptions, seed: int, budget: Budget, judge: Judge | None = None) -> Ledger: ...

@@ -1,12 +1,13 @@
 """Grow a tree: depth first, or best first under a cap on leaves."""
 
 cimport cython
-from libc.stdint cimport uint64_t
+from libc.stdint cimport int64_t, uint64_t
 
 from synth.kernels.budget cimport Budget
 from synth.kernels.judge cimport Judge
+from synth.kernels.ledger cimport Ledger, is_stopped
 from synth.kernels.memory cimport Pool
-from synth.kernels.numerics cimport MERIT_SLACK, NO_WEIGHT, WEIGHT_SLACK, total_of
+from synth.kernels.numerics cimport MERIT_SLACK, WEIGHT_SLACK, total_of
 from synth.kernels.partition cimport Partitioner, Portion, spread_values, view_of
 from synth.kernels.routing cimport OWN_BRANCH, MissingRoute, Router
 from synth.kernels.sample cimport Rows, Sample, count_classes
@@ -43,6 +44,7 @@ cdef class Grower:
     cdef Budget budget
     cdef GrowthOptions options
     cdef Tree tree
+    cdef Ledger ledger  # all work but the root's counts must be booked in it
     cdef Splitter splitter
     cdef Partitioner partitioner
     cdef Router router
@@ -57,7 +59,8 @@ cdef class Grower:
         cdef int most = max(sample.table.most_categories, 2) + 1
         self.pool, self.sample, self.budget, self.options = Pool(), sample, budget, options
         self.options.most_depth = min(options.most_depth or DEEPEST, DEEPEST)
-        self.tree = Tree(sample.table.n_classes)
+        self.ledger = Ledger()
+        self.tree = self.ledger.tree = Tree(sample.table.n_classes)
         self.splitter = new_splitter(sample, options.split, seed, budget)
         self.partitioner = Partitioner(sample.table, options.split.scoring.least_weight)
         self.router = Router(sample.table, options.missing)
@@ -75,13 +78,17 @@ cdef class Grower:
         if self.stops(&bud):
             return 0
         self.partitioner.fill_root(self.sample, &bud.portion)
-        self.budget.spend(self.sample.table.n_entries)
+        self.spend(bud.node, self.sample.table.n_entries, 0)
         self.offer(&bud)
         while self.n_buds > 0 and self.n_leaves != self.options.most_leaves:
             bud = self.take_next()
             self.expand(&bud)
             self.partitioner.release(&bud.portion)
         return 0
+
+    cdef int spend(self, int node, int64_t opening, int64_t dividing) except -1 nogil:
+        self.ledger.book(node, opening, dividing)
+        return self.budget.spend(opening + dividing)
 
     cdef void count(self, int node, const Rows* rows) noexcept nogil:
         count_classes(rows, self.sample.table, self.tree.counts_of(node))
@@ -101,18 +108,21 @@ cdef class Grower:
         self.tree.nodes[large].weight = self.child_rows[1 - small].count
 
     cdef bint stops(self, const Bud* bud) noexcept nogil:
-        cdef double weight = self.tree.nodes[bud.node].weight, error = self.tree.error_of(bud.node)
+        cdef const GrowthOptions* options = &self.options
         return (
-            error <= WEIGHT_SLACK
-            or weight < 2 * self.options.split.scoring.least_weight - WEIGHT_SLACK
-            or weight <= self.options.least_share * self.tree.nodes[0].weight + NO_WEIGHT
-            or weight - error >= self.options.enough_majority * weight - NO_WEIGHT
-            or bud.depth >= self.options.most_depth
+            self.tree.error_of(bud.node) <= WEIGHT_SLACK
+            or self.tree.nodes[bud.node].weight < 2 * options.split.scoring.least_weight - WEIGHT_SLACK
+            or is_stopped(
+                self.tree, bud.node, bud.depth, options.least_share, options.enough_majority, options.most_depth
+            )
         )
 
     cdef int offer(self, Bud* bud) except -1 nogil:
         """Put a leaf on the frontier if some test splits it."""
+        cdef int64_t before = self.budget.work
         self.splitter.find(&bud.portion, self.tree.counts_of(bud.node), self.tree, &bud.split)
+        self.budget.spend(self.splitter.scorer.take_work())  # or the next node would be charged for writing this test
+        self.ledger.book(bud.node, self.budget.work - before, 0)
         if bud.split.test.column == LEAF:
             self.partitioner.release(&bud.portion)
             return 0
@@ -166,13 +176,13 @@ cdef class Grower:
             if grows and not self.stops(child):
                 self.portions[n_open] = &child.portion
                 n_open += 1
+                self.spend(child.node, 4 * portion.n_segments, 0)
             else:
                 self.partitioner.release(&child.portion)
-        self.budget.spend(
-            8 * portion.rows.count
-            + n_branches * (50 + self.tree.n_classes)
-            + n_open * 4 * portion.n_segments
-            + (portion.n_entries if n_open else 0)
+        self.spend(
+            bud.node,
+            8 * portion.rows.count + n_branches * (50 + self.tree.n_classes),
+            portion.n_entries if n_open else 0,
         )
         self.partitioner.divide(portion, self.portions, n_open, False)
         for branch in range(n_open):
@@ -181,7 +191,8 @@ cdef class Grower:
 
 
 def grow(Sample sample, GrowthOptions options, uint64_t seed, Budget budget, Judge judge=None):
-    """The criterion CUSTOM takes a judge."""
+    """The criterion CUSTOM takes a judge. The tree comes in its ledger."""
+    cdef int64_t before = budget.work
     cdef Grower grower = Grower()
     grower.prepare(sample, options, seed, budget)
     if judge is not None:
@@ -190,4 +201,5 @@ def grow(Sample sample, GrowthOptions options, uint64_t seed, Budget budget, Jud
         grower.grow()
     if judge is not None:
         judge.check()
-    return grower.tree
+    grower.ledger.work = budget.work - before
+    return grower.ledger

@@ -12,6 +12,7 @@ from synth.families.tree.model import TreeModel
 from synth.families.tree.node_models import Descent
 from synth.families.tree.pruning import Grown, NoPruning, Prune
 from synth.families.tree.records import leaf_positions, read_models, read_tree
+from synth.families.tree.sharing import shared_growth
 from synth.families.tree.splits import (
     AllAttributes,
     Attributes,
@@ -23,6 +24,8 @@ from synth.families.tree.splits import (
 )
 from synth.families.tree.stops import DEFAULT_LEAST_ROWS, AnyOf, Limits, MaxLeaves, Pure, Stop
 from synth.kernels import growth, holdout_pruning, pruning
+from synth.kernels.criteria import Criterion as CriterionCode
+from synth.kernels.ledger import Ledger
 from synth.kernels.sample import Sample
 from synth.kernels.tree import Tree
 from synth.language.components import component
@@ -103,20 +106,21 @@ class TreeAlgorithm(Algorithm):
     def _pruned(self, sample: Sample, context: Context) -> Tree:
         if share := self.prune.held_out_share:
             sample, held_out = sample.hold_out(share, context.seed)
-            return self._prune(self._grow(sample, context), sample, held_out, context)
+            return self._prune(self._grow(sample, context).tree, sample, held_out, context)
         if not isinstance(self.attributes, AllAttributes):
-            return self._prune(self._grow(sample, context), sample, sample, context)
+            return self._prune(self._grow(sample, context).tree, sample, sample, context)
 
         # The rest do not depend on the fit's own seed, and so can be shared.
         def prune() -> Tree:
-            return self._prune(context.shared(key, lambda: self._grow(sample, context)), sample, sample, context)
+            tree = shared_growth(key, limits, lambda: self._grow(sample, context), context)
+            return self._prune(tree, sample, sample, context)
 
-        key, table = self._growth_key(sample), sample.table
+        key, limits, table = self._growth_key(sample), self.limits(), sample.table
         if not self.prune.reads_rows:
             return prune()
         # A row lacks a branch if its value is missing, or is a category that the node's own rows did not have.
         routing = self.missing_train if table.has_missing or table.most_categories > 2 else None
-        return context.shared((key, self.collapse, self.prune, routing), prune)
+        return context.shared((key, limits, self.collapse, self.prune, routing), prune)
 
     def _prune(self, tree: Tree, sample: Sample, held_out: Sample, context: Context) -> Tree:
         strategy, budget = self.missing_predict.code, context.budget
@@ -133,18 +137,19 @@ class TreeAlgorithm(Algorithm):
         return tree
 
     def _growth_key(self, sample: Sample) -> tuple[object, ...]:
-        """All that growth depends on. Choices that this table gives no occasion for are left out."""
+        """All that growth depends on but its limits. Choices that this table gives no occasion for are left out."""
         table = sample.table
         return (
             sample.key,
             self.criterion,
-            self.limits(),
+            # A judge's work on a node depends on the nodes before it, so its trees are not cut back.
+            self.limits() if self.criterion.code == CriterionCode.CUSTOM else None,
             self.numeric,
             self.branching if table.most_categories > 2 else None,
             (self.missing_score, self.missing_train) if table.has_missing else None,
         )
 
-    def _grow(self, sample: Sample, context: Context) -> Tree:
+    def _grow(self, sample: Sample, context: Context) -> Ledger:
         limits = self.limits()
         return growth.grow(
             sample,

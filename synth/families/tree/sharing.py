@@ -1,0 +1,38 @@
+"""Share growth among stops: a tree that stops earlier is the top of one that stops later."""
+
+from collections.abc import Callable, Hashable
+from typing import cast
+
+from synth.contract import Context
+from synth.families.tree.stops import DEFAULT_LEAST_ROWS, Limits
+from synth.kernels.ledger import Ledger
+from synth.kernels.tree import Tree
+
+
+class _Grown(list[Limits]):
+    """The limits under which trees have grown. The cache may have dropped some."""
+
+    nbytes = 0
+
+
+def shared_growth(key: Hashable, limits: Limits, grow: Callable[[], Ledger], context: Context) -> Tree:
+    """The key holds all that growth depends on, but for the limits."""
+    limits = limits._replace(least_rows=limits.least_rows or DEFAULT_LEAST_ROWS)
+    grown = context.shared((key, limits.least_rows, limits.most_leaves), _Grown)
+    for other in grown:
+        if other != limits and _covers(other, limits) and (found := context.cache.get((key, other))):
+            ledger = cast(Ledger, found[0])
+            return ledger.cut_back(limits.least_share, limits.enough_majority, limits.most_depth, context.budget)
+    tree = context.shared((key, limits), grow).tree
+    # Under a cap on leaves, a node that is stopped leaves room for another.
+    if not limits.most_leaves and limits not in grown:
+        grown.append(limits)
+    return tree
+
+
+def _covers(looser: Limits, tighter: Limits) -> bool:
+    return (
+        looser.least_share <= tighter.least_share
+        and (looser.enough_majority or 1) >= (tighter.enough_majority or 1)
+        and (not looser.most_depth or 0 < tighter.most_depth <= looser.most_depth)
+    )
