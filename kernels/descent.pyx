@@ -31,6 +31,14 @@ cdef class Walker:
         cdef int branch, child, end, count = 1, at = 0
         cdef double total
         visits[0].node, visits[0].share = 0, 1
+        node = nodes
+        while node.test.column != LEAF:  # most rows take one path, which need not wait for the list
+            branch = self.tree.branch_of(&node.test, self.matrix.value(row, node.test.column))
+            if branch == UNKNOWN or nodes[node.first_child + branch].weight <= 0:
+                break
+            child = node.first_child + branch
+            visits[at].ends, visits[count].node, visits[count].share = False, child, 1
+            node, at, count = nodes + child, count, count + 1
         while at < count:
             node = nodes + visits[at].node
             end = count

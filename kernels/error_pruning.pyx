@@ -54,6 +54,7 @@ cdef class Raiser:
     cdef Budget budget
     cdef Confidence confidence
     cdef double* estimates  # of each pruned subtree
+    cdef int* pruned_on  # by node: one more than its rows when it was last pruned, or 0
     cdef double* counts
     # If no row can take an unknown branch, rows descend independently. To try a raise, only the siblings'
     # rows then need sending, on top of the counts already there.
@@ -73,8 +74,24 @@ cdef class Raiser:
             release_rows(children + branch, self.pool)
         self.pool.give_back(children)
 
+    cdef int order_by_branch(self, int node, const Rows* rows) except -1 nogil:
+        """Move the first branch's rows to the front, and return their number. Most such sets are too small to copy."""
+        cdef Test test = self.tree.nodes[node].test
+        cdef int i, row, firsts = 0
+        self.budget.spend(10 * rows.count + 20)
+        self.router.look_up(test.column, rows)
+        for i in range(rows.count):
+            row = rows.rows[i]
+            rows.rows[i], rows.rows[firsts] = rows.rows[firsts], row
+            rows.weights[i], rows.weights[firsts] = rows.weights[firsts], rows.weights[i]
+            firsts += self.tree.branch_of(&test, self.router.by_row[row]) == 0
+        return firsts
+
     cdef double estimate_with(self, int node, const Rows* rows, int copies, double bar) except -1 nogil:
-        """The subtree's estimated errors if these rows were sent through it; anything above `bar` will do."""
+        """The subtree's estimated errors if these rows were sent through it; anything above `bar` will do.
+
+        Rows that descend independently are a copy, and may be reordered.
+        """
         cdef int j, first = self.tree.nodes[node].first_child, count = self.tree.nodes[node].test.n_branches
         if rows.count == 0:
             return self.estimates[node] if self.independent else 0
@@ -84,8 +101,16 @@ cdef class Raiser:
                 for j in range(self.tree.n_classes):
                     self.counts[j] += self.tree.counts_of(node)[j]
             return estimate_errors(&self.confidence, self.counts, self.tree.n_classes)
-        cdef Rows* children = self.divide(node, rows, &copies)
+        cdef Rows low, high
         cdef double total = 0
+        if self.independent and count == 2:
+            low = high = rows[0]
+            low.count = self.order_by_branch(node, rows)
+            high.count -= low.count
+            high.rows, high.weights = rows.rows + low.count, rows.weights + low.count
+            total = self.estimate_with(first, &low, copies, bar)
+            return total + self.estimate_with(first + 1, &high, copies, bar - total) if total <= bar else total
+        cdef Rows* children = self.divide(node, rows, &copies)
         for j in range(count):
             if total <= bar:
                 total += self.estimate_with(first + j, children + j, copies, bar - total)
@@ -111,6 +136,10 @@ cdef class Raiser:
 
     cdef int prune(self, int node, const Rows* rows, int copies, bint is_counted) except -1 nogil:
         """Count the rows into the subtree, unless they are those that grew it, and prune it."""
+        # A raise only adds rows, and pruning again a subtree that got none would change nothing.
+        if self.independent and self.pruned_on[node] == rows.count + 1:
+            return 0
+        self.pruned_on[node] = rows.count + 1
         cdef double* counts = self.tree.counts_of(node)
         if not is_counted:
             count_classes(rows, self.sample.table, counts)
@@ -170,6 +199,7 @@ def error_based_raising(Tree grown, double confidence, Sample sample, MissingRou
     raiser.router = Router(sample.table, strategy)
     raiser.confidence = confidence_at(confidence)
     raiser.estimates = <double*>raiser.pool.take(grown.n_nodes, sizeof(double))
+    raiser.pruned_on = <int*>raiser.pool.take_zeros(grown.n_nodes, sizeof(int))
     raiser.counts = <double*>raiser.pool.take(grown.n_classes, sizeof(double))
     raiser.independent = not sample.table.has_missing
     for i in range(raiser.tree.n_routes):

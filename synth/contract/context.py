@@ -52,6 +52,8 @@ class Context:
     seed: int = 0
     budget: Budget = attrs.Factory(Budget)
     cache: Cache = attrs.Factory(Cache)
+    common_seed: int = attrs.Factory(lambda context: context.seed, takes_self=True)
+    """A search gives one to all the candidates on a fold, so that they can hold out the same rows and share work."""
 
     def shared(self, key: Hashable, compute: Callable[[], S]) -> S:
         """Compute a result once for all the fits that ask for it. The key must hold all that it depends on.

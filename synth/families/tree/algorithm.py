@@ -12,7 +12,7 @@ from synth.families.tree.model import TreeModel
 from synth.families.tree.node_models import Descent
 from synth.families.tree.pruning import Grown, NoPruning, Prune
 from synth.families.tree.records import leaf_positions, read_models, read_tree
-from synth.families.tree.sharing import shared_growth
+from synth.families.tree.sharing import shared_growth, shared_hold_out
 from synth.families.tree.splits import (
     AllAttributes,
     Attributes,
@@ -104,16 +104,16 @@ class TreeAlgorithm(Algorithm):
         return TreeModel(tree, self.leaves.estimate(tree), self.missing_predict.code, models)
 
     def _pruned(self, sample: Sample, context: Context) -> Tree:
+        held_out = sample
         if share := self.prune.held_out_share:
-            sample, held_out = sample.hold_out(share, context.seed)
-            return self._prune(self._grow(sample, context).tree, sample, held_out, context)
+            sample, held_out = shared_hold_out(sample, share, context)
         if not isinstance(self.attributes, AllAttributes):
-            return self._prune(self._grow(sample, context).tree, sample, sample, context)
+            return self._prune(self._grow(sample, context).tree, sample, held_out, context)
 
         # The rest do not depend on the fit's own seed, and so can be shared.
         def prune() -> Tree:
             tree = shared_growth(key, limits, lambda: self._grow(sample, context), context)
-            return self._prune(tree, sample, sample, context)
+            return self._prune(tree, sample, held_out, context)
 
         key, limits, table = self._growth_key(sample), self.limits(), sample.table
         if not self.prune.reads_rows:

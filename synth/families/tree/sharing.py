@@ -1,11 +1,12 @@
-"""Share growth among stops: a tree that stops earlier is the top of one that stops later."""
+"""Share growth among prunings and stops: a tree that stops earlier is the top of one that stops later."""
 
 from collections.abc import Callable, Hashable
-from typing import cast
+from typing import NamedTuple, cast
 
 from synth.contract import Context
 from synth.families.tree.stops import DEFAULT_LEAST_ROWS, Limits
 from synth.kernels.ledger import Ledger
+from synth.kernels.sample import Sample
 from synth.kernels.tree import Tree
 
 
@@ -13,6 +14,21 @@ class _Grown(list[Limits]):
     """The limits under which trees have grown. The cache may have dropped some."""
 
     nbytes = 0
+
+
+class _Parts(NamedTuple):
+    kept: Sample
+    held_out: Sample
+
+    @property
+    def nbytes(self) -> int:
+        return self.kept.nbytes + self.held_out.nbytes
+
+
+def shared_hold_out(sample: Sample, share: float, context: Context) -> tuple[Sample, Sample]:
+    """The same two objects for every fit that asks, since growth is shared by its sample's key."""
+    seed = context.common_seed
+    return context.shared((sample.key, _Parts, share, seed), lambda: _Parts(*sample.hold_out(share, seed)))
 
 
 def shared_growth(key: Hashable, limits: Limits, grow: Callable[[], Ledger], context: Context) -> Tree:

@@ -56,3 +56,16 @@ def test_earlier_stops_need_no_growth_of_their_own(monkeypatch):
     monkeypatch.delattr(TreeAlgorithm, "_grow")
     for stop in ("max_depth(n=2)", "min_share(share=0.3)", "majority(share=0.7)"):
         assert len(fitted(f"tree(stop={stop})", sample, cache)[0]["nodes"]) < len(whole["nodes"])
+
+
+def test_prunings_on_one_fold_hold_out_the_same_rows_and_share_their_growth(monkeypatch):
+    sample, cache = encode(*mixed_data(0, 250)).sample, Cache()
+
+    def record(prune, context):
+        return compile_sentence(f"tree(prune={prune})", Algorithm).fit(sample, context).to_record()
+
+    alone = record("cost_complexity(se=0, holdout=0.3)", Context(5))
+    assert alone != record("cost_complexity(se=0, holdout=0.3)", Context(6, cache=cache))
+    record("reduced_error(holdout=0.3)", Context(1, cache=cache, common_seed=5))
+    monkeypatch.delattr(TreeAlgorithm, "_grow")
+    assert record("cost_complexity(se=0, holdout=0.3)", Context(2, cache=cache, common_seed=5)) == alone
