@@ -11,6 +11,7 @@ from synth.cli.options import Scheduler
 from synth.cli.reading import Reading
 from synth.cli.signals import Stopped, unwind_on_signal
 from synth.errors import SynthError
+from synth.study.layout import PAGE, RESULTS
 
 if TYPE_CHECKING:
     from synth.study.cells import Cell, Row
@@ -38,7 +39,7 @@ def experiment(
     plan = read_plan(plan_file)
     with _runner(plan, jobs, scheduler) as (run, side_by_side):
         data = {name: _read(file, plan) for name, file in plan.datasets.items()}
-        stopped = f"Stopped. The finished cells are in {out / folder.RESULTS}, and the same command goes on from there."
+        stopped = f"Stopped. The finished cells are in {out / RESULTS}, and the same command goes on from there."
         with _stopping(stopped), folder.opened(out, plan, data) as results:
             cells = list(cells_of(plan, results.has))
             progress = StudyProgress(plan, cells, side_by_side)
@@ -70,7 +71,6 @@ def _runner(plan: "Plan", jobs: int, scheduler: str | None) -> "Iterator[tuple[R
 
 def _conclude(results: "Results", out: Path) -> None:
     from synth.study.report import write_report
-    from synth.study.report.folder import PAGE
 
     if len(results.errors) == len(results):
         raise SynthError(f"Every cell failed. {results.path} has the causes, such as: {results.errors[0]}")

@@ -7,6 +7,7 @@ from synth.cli import terminal
 from synth.cli.reading import Encoding, Missing
 from synth.cli.signals import unwind_on_signal
 from synth.errors import SynthError
+from synth.study.layout import PAGE, RESULTS
 
 
 def report(
@@ -26,11 +27,10 @@ def report(
 ) -> None:
     """Compare methods over data sets, with ranks, tests and plots."""
     from synth.study.report import write_report
-    from synth.study.report.folder import PAGE
 
-    results = source / "results.csv" if source.is_dir() else source
+    results = source / RESULTS if source.is_dir() else source
     if source.is_dir() and not results.exists():
-        raise SynthError(f"{source} has no results.csv. Name a folder of `synth experiment`, or a table of scores.")
+        raise SynthError(f"{source} has no {RESULTS}. Name a folder of `synth experiment`, or a table of scores.")
     out = out or (source if source.is_dir() else Path(f"{source.stem}-report"))
     with unwind_on_signal():
         findings = write_report(

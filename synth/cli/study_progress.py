@@ -40,9 +40,8 @@ class StudyProgress:
             return f"{size}: all are done."
         fits = sum(bool(cell.method.algorithm) for cell in cells)
         if self._clocked:
-            expected = f"about {_duration(self._clocked / self._jobs)}" + f", plus {counted(fits, 'plain fit')}" * bool(
-                fits
-            )
+            expected = f"about {_duration(self._clocked / self._jobs)}"
+            expected += f", plus {counted(fits, 'plain fit')}" * bool(fits)
         else:
             expected = "unknown until some have ended, since no clock limits them"
         return f"{size}: {counted(len(cells), 'cell')} to run, {self._jobs} at a time.\nExpected duration: {expected}."

@@ -18,6 +18,7 @@ from typing import TYPE_CHECKING, cast
 
 import attrs
 import cattrs
+from threadpoolctl import threadpool_limits
 
 from synth.errors import SynthError
 from synth.language.components import slots
@@ -146,7 +147,7 @@ async def _meet(needs: str) -> None:
 
 
 def run_cell(study: str, cell: str, packed: Packed) -> list[Row]:
-    with _ONE_AT_A_TIME:
+    with _ONE_AT_A_TIME, threadpool_limits(1):
         return _measurer(study).rows_of(cattrs.structure(json.loads(cell), Cell), Folded(packed))
 
 

@@ -11,11 +11,10 @@ from filelock import FileLock, Timeout
 from synth.data.files.writing import drafts_in, write_text
 from synth.errors import SynthError
 from synth.study.folds import Packed, fingerprints
+from synth.study.layout import PAGE, RECORD, RESULTS
 from synth.study.methods import digest_of, fixed
 from synth.study.plan import Plan
 from synth.study.results import Results
-
-RECORD, RESULTS, _REPORT = "study.json", "results.csv", "report.html"
 
 _FORMAT, _VERSION = "synth-study", 1
 _PARTS = {"settings": "setting", "datasets": "data set", "methods": "method", "components": "file of components"}
@@ -39,7 +38,7 @@ def opened(folder: Path, plan: Plan, data: Mapping[str, Packed]) -> Iterator[Res
             draft.unlink()
         record = _record_of(plan, data)
         if not (folder / RECORD).exists():
-            for path in filter(Path.exists, (folder / RESULTS, folder / _REPORT)):
+            for path in filter(Path.exists, (folder / RESULTS, folder / PAGE)):
                 raise SynthError(f"The study would overwrite {path}. Move that, or choose another --out.")
             _write(folder / RECORD, record)
         earlier = _read(folder / RECORD)

@@ -1,6 +1,7 @@
 """What a study compares: fixed algorithms and searches."""
 
 import hashlib
+import re
 from pathlib import Path
 from typing import Any
 
@@ -85,8 +86,9 @@ def method_for(text: str) -> Method:
     if text in NAMED:
         return NAMED[text]
     slots()  # loads those of installed packages
-    if text.isidentifier() and text not in entries(Algorithm):
-        raise SynthError(f"there is no such method or algorithm. {suggest(text, [*NAMED, *entries(Algorithm)])}")
+    if re.fullmatch(r"[\w.-]+", text) and text not in entries(Algorithm):
+        known = [*NAMED, *entries(Algorithm)]
+        raise SynthError(f"there is no such method or algorithm. {suggest(text.lower(), known)}")
     return fixed(text)
 
 

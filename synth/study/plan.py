@@ -5,16 +5,18 @@ import os
 import re
 import tomllib
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
 import attrs
 
-from synth.data.files.opening import naming
+from synth.data.files.opening import about
 from synth.data.files.openml import is_openml, openml_id
 from synth.errors import SynthError, suggest
 from synth.language.linking import SHIPPED
 from synth.language.plugins import load_components
+from synth.study.layout import is_output
 from synth.study.methods import NAMED, Method, fixed, method_for
 from synth.study.settings import Settings, is_seconds, is_whole
 
@@ -25,6 +27,7 @@ _READING_TEXTS, _READING_LISTS = ("target", "weights", "groups", "encoding"), ("
 _SEARCH_KEYS = [name for name in attrs.fields_dict(Method) if name != "algorithm"]
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 _MOST_SEEDS = 10_000
+_SLASHES = "Write a path with / between its folders, on Windows too."
 
 
 @attrs.frozen
@@ -50,20 +53,15 @@ class Plan:
 
 def read_plan(path: Path) -> Plan:
     """It loads the plan's components, and checks all but the content of the data files."""
-    with naming(path):
-        try:
-            table = tomllib.loads(path.read_bytes().decode("utf-8-sig"))
-        except OSError as error:
-            raise SynthError(f"{error.strerror}.") from None
-        except UnicodeDecodeError:
-            raise SynthError("a plan is a TOML file in UTF-8, and this is not UTF-8.") from None
-        except tomllib.TOMLDecodeError as error:
-            raise SynthError(f"this is not valid TOML. {error}.") from None
+    with _naming(path):
+        table = _table_in(path)
         settings, home = Settings(table, _KEYS), path.parent
         components = tuple(_place(text, home).resolve() for text in settings.texts("components"))
         load_components(components)
         limits = sorted(set(map(float, settings.several("time_limits", is_seconds, "positive numbers of seconds"))))
         evaluations = settings.whole("evaluations")
+        if table.get("time_limits") == [] and not evaluations:
+            raise SynthError("time_limits is empty. List some seconds, or leave it out for 10.")
         if limits and evaluations:
             raise SynthError("give time_limits or evaluations, not both.")
         return Plan(
@@ -77,6 +75,29 @@ def read_plan(path: Path) -> Plan:
             evaluations=evaluations,
             cores=settings.whole("cores") or 1,
         )
+
+
+@contextmanager
+def _naming(place: str | Path) -> Iterator[None]:
+    """Errors name the place, and keep their further lines, which point into a sentence or a grammar."""
+    try:
+        yield
+    except SynthError as error:
+        first, *others = str(error).split("\n")
+        raise SynthError("\n".join([about(place, first), *others])) from None
+
+
+def _table_in(path: Path) -> dict[str, Any]:
+    try:
+        text = path.read_bytes().decode("utf-8-sig")
+        return tomllib.loads(text)
+    except OSError as error:
+        raise SynthError(f"{error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise SynthError("a plan is a TOML file in UTF-8, and this is not UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        advice = [_SLASHES] * ("\\" in text) + ['Quotes must be straight: ".'] * ("\u201c" in text)
+        raise SynthError(" ".join([f"this is not valid TOML. {error}.", *advice])) from None
 
 
 def _seeds(settings: Settings) -> tuple[int, ...]:
@@ -107,6 +128,8 @@ def _expanded(text: str) -> str:
             raise SynthError(f"{text!r} needs the environment variable {found[1]}, which is not set.")
         return os.environ[found[1]]
 
+    if re.search(r"[\b\t\n\f\r]" if os.sep == "\\" else r"[\b\t\n\f\r\\]", text):  # TOML reads \t as a tab
+        raise SynthError(f"{text!r} has a backslash. {_SLASHES}")
     return os.path.expanduser(_VARIABLE.sub(value, text))  # noqa: PTH111  (pathlib's raises for an unknown user)
 
 
@@ -121,7 +144,7 @@ def _files(text: str, home: Path) -> list[Path]:
         openml_id(text)
         return [Path(text)]
     matches = (home / name for name in sorted(glob.glob(_expanded(text), root_dir=home, recursive=True)))  # noqa: PTH207
-    if files := [match for match in matches if match.is_file()]:
+    if files := [match for match in matches if match.is_file() and match.suffix != ".toml" and not is_output(match)]:
         return files
     raise SynthError(
         f"{path} is a folder. Write {text}/* for its files." if path.is_dir() else f"no file matches {path}"
@@ -143,7 +166,7 @@ def _method(entry: str | dict[str, Any], home: Path) -> tuple[str, Method]:
         name = entry
     else:
         name = str(entry.get("name") or entry.get("algorithm") or " ".join(f"{k}={v}" for k, v in entry.items()))
-    with naming(f"method {name!r}"):
+    with _naming(f"method {name!r}"):
         method = method_for(entry) if isinstance(entry, str) else _from_table(entry, home)
         if not method.algorithm:
             method.new_search(1)
@@ -154,6 +177,8 @@ def _from_table(table: dict[str, Any], home: Path) -> Method:
     settings = Settings(table, ("name", "algorithm", "like", *_SEARCH_KEYS))
     settings.text("name")
     if sentence := settings.text("algorithm"):
+        if sentence in NAMED:
+            raise SynthError(f'{sentence} is a search, not a fixed algorithm. Write like = "{sentence}".')
         if others := table.keys() - {"name", "algorithm"}:
             raise SynthError(f"a fixed algorithm does not search, so it takes no {min(others)}.")
         return fixed(sentence)

@@ -16,6 +16,7 @@ COLUMNS = (
     *("search_metric", "search_score", "test_score"),
     *("algorithm", "kind", "size", "evaluations", "seconds", "error"),
 )
+_HEADER = as_csv([COLUMNS])
 
 
 class Results:
@@ -26,33 +27,36 @@ class Results:
         self._written = dict(zip(given, inert(given, "name"), strict=True))
         self._errors: dict[Key, str] = {}
         content = path.read_bytes() if path.exists() else b""
-        whole = content[: content.rfind(b"\n") + 1]
-        if not whole:
-            write_text(path, as_csv([COLUMNS]))
+        if _HEADER.encode().startswith(content):
+            write_text(path, _HEADER)
             return
-        self._read(whole)
-        if whole != content:
+        whole = content[: max(content.rfind(b"\n"), content.rfind(b"\r")) + 1]
+        self._read(whole or content)
+        if not whole:  # a header as a spreadsheet saves it
+            write_text(path, _HEADER)
+        elif whole != content:
             os.truncate(path, len(whole))
 
     def _read(self, content: bytes) -> None:
         """Line by line, so that a stray quote cannot swallow the rows below it."""
-        header, *lines = content.decode("utf-8-sig", errors="replace").split("\n")
-        if header.strip().replace('"', "") != ",".join(COLUMNS):
-            raise SynthError(
-                f"{self.path} lacks the columns of a study's results. Restore it, or choose another --out."
-            )
+        advice = "Save it as CSV in UTF-8, with commas and its own columns, or choose another --out."
+        try:
+            header, *lines = (line.decode("utf-8-sig") for line in content.splitlines())
+        except UnicodeDecodeError:
+            raise SynthError(f"{self.path} is no longer in UTF-8. {advice}") from None
+        if header.replace('"', "").strip() != _HEADER.strip():
+            raise SynthError(f"{self.path} lacks the columns of a study's results. {advice}")
         for number, line in enumerate(lines, 2):
             try:
-                if line.strip():
-                    row = dict(zip(COLUMNS, next(csv.reader([line])), strict=True))
-                    limit = float(row["time_limit"]) if row["time_limit"] else None
-                    self._errors[row["dataset"], row["method"], limit, int(row["seed"]), int(row["fold"])] = row[
-                        "error"
-                    ]
+                if line.replace(",", "").strip():  # a spreadsheet keeps the commas of a row that was cleared
+                    self._note(dict(zip(COLUMNS, next(csv.reader([line])), strict=True)))
             except (ValueError, csv.Error):
-                raise SynthError(
-                    f"{self.path}, line {number}: this row is damaged. Delete it, to run it again."
-                ) from None
+                message = f"{self.path}, line {number}: this row is damaged. Delete it, to run it again."
+                raise SynthError(message) from None
+
+    def _note(self, row: dict[str, str]) -> None:
+        limit = float(row["time_limit"]) if row["time_limit"] else None
+        self._errors[row["dataset"], row["method"], limit, int(row["seed"]), int(row["fold"])] = row["error"]
 
     def has(self, key: Key) -> bool:
         return (self._written[key[0]], self._written[key[1]], *key[2:]) in self._errors

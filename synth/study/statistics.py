@@ -108,6 +108,11 @@ def _chance_of_at_most(total: float, ranks: Floats) -> float:
     return float(chances.sum())
 
 
+def fewest_datasets(pairs: int) -> int:
+    """With fewer, not even a method that always wins passes Wilcoxon's test after Holm's correction."""
+    return math.floor(math.log2(2 * pairs / LEVEL)) + 1
+
+
 def holm(p_values: Sequence[float]) -> list[float]:
     """Adjusted so that the level holds for all the tests together."""
     order = np.argsort(p_values)

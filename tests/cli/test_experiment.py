@@ -13,6 +13,7 @@ from filelock import FileLock
 
 from synth.study.folds import Folded
 from synth.study.measuring import Measurer
+from synth.study.report.reading import read_results
 from synth.study.results import COLUMNS
 from tests.clusters import wait_until
 from tests.extensions.conftest import own_registry  # noqa: F401
@@ -117,7 +118,7 @@ def test_a_new_limit_adds_only_its_rows(study):
     ],
 )
 def test_a_change_is_refused_and_loses_nothing(study, keys, message):
-    study()
+    shutil.copytree(FIXTURE, "out")
     before = RESULTS.read_bytes(), Path("out/study.json").read_bytes()
     assert message in study(code=2, **keys).err
     assert (RESULTS.read_bytes(), Path("out/study.json").read_bytes()) == before
@@ -143,6 +144,22 @@ def test_a_file_torn_anywhere_is_mended(study):
         RESULTS.write_bytes(whole[:length])
         study()
         assert len(study.ran) == (4 if length <= 30 else 1) and results().equals(expected)
+
+
+def test_results_that_a_spreadsheet_saved_go_on_or_are_left_alone(study):
+    keys = {"datasets": '[{path="wine.csv", name="café"}]', "methods": '["j48"]'}
+    study(**keys)
+    whole = RESULTS.read_text(encoding="utf-8")
+    for text in (whole.replace("\n", "\r"), whole.replace("\n", "\r\n"), whole + "," * 18 + "\n"):
+        RESULTS.write_bytes(text.encode("utf-8-sig"))
+        study(seeds=2, **keys)
+        assert [cell.seed for cell in study.ran] == [1, 1] and RESULTS.read_bytes().startswith(text.encode("utf-8-sig"))
+        assert len(read_results(RESULTS).rows) == 4
+    for saved in (whole.encode("cp1252"), whole.encode("utf-16"), whole.replace(",", ";").encode(), b"my notes"):
+        RESULTS.write_bytes(saved)
+        assert "Save it as CSV in UTF-8, with commas" in study(code=2, **keys).err and RESULTS.read_bytes() == saved
+    RESULTS.write_text(whole.splitlines()[0], encoding="utf-8-sig")
+    assert "2 rows, 0 failed" in study(**keys).out and len(results()) == 2
 
 
 def test_a_folder_that_is_busy_foreign_or_damaged_is_left_alone(study):

@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import attrs
@@ -44,6 +45,23 @@ def test_paths_are_relative_to_the_plan_with_globs_and_variables(plan, monkeypat
     assert read.datasets["a"].path == plan.home / "sets/a.arff" and read.datasets["b"].reading["ignore"] == ("id",)
 
 
+def test_a_path_from_windows_works_or_says_why_not(plan):
+    if os.sep == "\\":
+        assert list(plan(datasets=r"['sets\a.arff']").datasets) == ["a"]
+    else:
+        with pytest.raises(SynthError, match="has a backslash"):
+            plan(datasets=r"['sets\a.arff']")
+
+
+def test_a_glob_passes_over_the_plan_and_what_a_study_wrote(plan):
+    (plan.home / "report_files").mkdir()
+    for name in ("study.json", "results.csv", "report.html", "report_files/ranks.csv", "sets/results.csv"):
+        (plan.home / name).touch()
+    assert list(plan(datasets='["*"]').datasets) == ["a"]
+    found = plan(datasets='["**/*.csv"]').datasets
+    assert list(found) == ["a", "results", "x[1]"] and found["results"].path.parent.name == "sets"
+
+
 def test_each_form_of_a_method(plan):
     (plan.home / "mine.lark").write_text('start: "j48" | "cart"')
     tables = '{grammar="mine.lark", search="random"}, {name="g", like="head_dt", metric="gmean"}, {algorithm="cart"}'
@@ -83,6 +101,15 @@ def test_default_is_the_estimators_default():
         ({"methods": '[{like="j48"}]'}, "no named method 'j48'"),
         ({"methods": '[{algorithm="j48", search="ga"}]'}, "takes no search"),
         ({"components": '["gone.py"]'}, "gone.py: No such file"),
+        ({"datasets": r'["sets\a.arff"]'}, "not valid TOML.*with / between"),
+        ({"datasets": r'["sets\new.csv"]'}, "has a backslash.*with / between"),
+        ({"components": r'["my\tools.py"]'}, "has a backslash"),
+        ({"datasets": "[\u201ca.csv\u201d]"}, "Quotes must be straight"),
+        ({"methods": '["HEAD-DT"]'}, "Did you mean 'head_dt'"),
+        ({"methods": '["Auto-WEKA"]'}, "Did you mean 'autoweka'"),
+        ({"methods": '[{name="m", algorithm="head_dt"}]'}, 'Write like = "head_dt"'),
+        ({"methods": '["tree(stop=nope)"]'}, r"\n  tree\(stop=nope\)\n {12}\^"),
+        ({"time_limits": "[]"}, "time_limits is empty"),
         ({"folds": 1}, "folds must be a whole number, 2 or more"),
         ({"cores": "true"}, "cores must be"),
         ({"seeds": 0}, "seeds must be"),

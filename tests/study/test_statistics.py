@@ -5,7 +5,15 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from synth.study.statistics import critical_difference, friedman, holm, level_groups, ranks_of, wilcoxon
+from synth.study.statistics import (
+    critical_difference,
+    fewest_datasets,
+    friedman,
+    holm,
+    level_groups,
+    ranks_of,
+    wilcoxon,
+)
 
 # Demšar (JMLR 7, 2006), table 6: the AUC of C4.5, and of it with m, cf and both tuned. The table prints 0.9751 as
 # 0.975, but ranks it above the other.
@@ -87,3 +95,10 @@ def test_groups_are_the_longest_runs_within_the_difference():
     assert level_groups([1, 1.5, 2.2, 2.4, 5], 1) == [range(2), range(1, 4)]
     assert level_groups([1, 2, 3], 1) == []
     assert level_groups([1, 2, 3], math.inf) == [range(3)]
+
+
+@pytest.mark.parametrize("pairs", [1, 3, 6, 78])
+def test_the_fewest_data_sets_are_just_enough_for_a_clean_sweep(pairs):
+    fewest = fewest_datasets(pairs)
+    short, enough = (pairs * wilcoxon(np.arange(1.0, n + 1), np.zeros(n)).p for n in (fewest - 1, fewest))
+    assert enough < 0.05 <= short

@@ -66,10 +66,9 @@ class Report:
 
     def text(self) -> str:
         """The main findings, for a terminal."""
-        longest, *shorter = self.sections
-        parts = [f"{self.title}. {self.basis}", f"{longest.title}:\n{longest.standings.text()}"]
-        parts.append("\n".join(longest.findings))
-        parts += ["\n".join([f"{section.title}:", *section.findings]) for section in shorter]
+        parts = [f"{self.title}. {self.basis}"]
+        for section in self.sections:
+            parts += [f"{section.title}:\n{section.standings.text()}", "\n".join(section.findings)]
         if self.searches:
             parts.append(f"Meta-overfitting:\n{self.searches.overfitting.text()}")
         return "\n\n".join(parts)
@@ -79,7 +78,8 @@ def compile_report(results: Results) -> Report:
     paired = pair_up(results)
     comparisons = [compare(limit, scores, results.sign) for limit, scores in paired.scores.items()]
     searching = searches.searches_in(paired.rows) if results.is_study else paired.rows
-    colours = plots.colours_of(set(searching["method"]))
+    named = paired.rows[paired.rows["search_metric"] != ""] if results.is_study else searching  # though all failed
+    colours = plots.colours_of({*searching["method"], *named["method"]})
     datasets, methods = comparisons[0].scores.shape
     return Report(
         title=f"{counted(methods, 'method')} on {counted(datasets, 'data set')}",
@@ -89,7 +89,9 @@ def compile_report(results: Results) -> Report:
         sections=[_section(comparison, paired, results.measure) for comparison in reversed(comparisons)],
         friedman=tables.friedman(comparisons),
         against_time=_against_time(comparisons, results.measure, colours) if len(comparisons) > 1 else [],
-        searches=_searches(searching, paired, results.measure, colours) if results.is_study and colours else None,
+        searches=_searches(searching, paired, results.measure, colours)
+        if results.is_study and len(searching)
+        else None,
         failures=tables.failures(paired.failures),
     )
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from synth.data.files.writing import write_text
 from synth.errors import SynthError
 from synth.report.templates import page_template
+from synth.study.layout import FILES, PAGE
 from synth.study.report.contents import Report
 
-PAGE, FILES = "report.html", "report_files"
 _MARK = '<body class="comparison">'
 _LINK = re.compile(rf'<a href="({FILES}/[\w.+-]+)">')
 

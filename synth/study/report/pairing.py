@@ -60,11 +60,12 @@ def _with_failures_scored(results: Results, failures: pd.DataFrame, cautions: li
     rows = results.rows
     if failures.empty:
         return rows
-    worst = 0.0 if results.sign > 0 else rows.groupby("dataset")["score"].transform("max")
+    # A cost is one more than the worst, or a failure would tie with a method whose cost never varies.
+    worst = 0.0 if results.sign > 0 else rows.groupby("dataset")["score"].transform("max") + 1
     counts = [f"{method} ({count:,})" for method, count in failures["method"].value_counts().items()]
     cautions.append(
         f"{len(failures):,} of {counted(len(rows), 'cell')} failed: {listed(counts)}. A failed cell counts as "
-        + (f"a {results.measure} of 0." if results.sign > 0 else "the worst cell on its data set.")
+        + (f"a {results.measure} of 0." if results.sign > 0 else "the worst on its data set, plus 1.")
     )
     return rows.assign(score=rows["score"].where(rows["error"] == "", worst))
 

@@ -20,7 +20,12 @@ def test_a_failed_cell_scores_the_worst(paired):
     found = paired(rows)
     assert found.scores[2].loc["set0"].tolist() == pytest.approx([0.725 / 2, 0.575, 0.475])
     assert found.cautions == ["2 of 72 cells failed: fast (2). A failed cell counts as a gmean of 0."]
-    assert paired(rows, "size").scores[2].loc["set0", "fast"] == pytest.approx((82.5 + 72.5) / 2)
+    assert paired(rows, "size").scores[2].loc["set0", "fast"] == pytest.approx((82.5 + 1 + 72.5) / 2)
+
+
+def test_a_failure_does_not_tie_with_a_cost_that_never_varies(paired):
+    sizes = paired(failing(study().assign(size=0), "method == 'fast'"), "size").scores[2]
+    assert (sizes["fast"] > sizes["fixed"]).all()
 
 
 def test_a_method_that_always_fails_stays_in(paired):

@@ -36,6 +36,8 @@ def test_a_studys_report_has_the_right_figures_and_a_narrower_one_replaces_it(sy
     assert not printed.err
     assert "slow has the best mean rank, 1.00" in printed.out
     assert "it is better than fixed. It cannot be told from fast." in printed.out
+    assert re.search(r"Ranks at 2 s:\n  Method.*\n  fast +1.00", printed.out)
+    assert "It needs 7 data sets to find any difference among 3 methods." in printed.out
     assert table("ranks-2s")["Mean rank"].to_dict() == {"fast": 1, "slow": 2, "fixed": 3}
     assert table("ranks-10s")["Mean gmean"].tolist() == pytest.approx([0.8, 0.7, 0.5])
     assert table("pairs-2s")["Holm's p"].tolist() == pytest.approx([3 * 2 / 2**6] * 3)
@@ -77,6 +79,13 @@ def test_results_without_test_scores_have_no_overfitting(synth):  # noqa: F811
     assert "overfitting" not in synth("report", ".").out
 
 
+def test_a_search_that_always_failed_is_not_drawn_as_a_fixed_algorithm(synth):  # noqa: F811
+    rows = failing(study().query("method == 'fast'"), "fold >= 0").assign(search_metric="accuracy")
+    rows.to_csv("results.csv", index=False)
+    synth("report", ".")
+    assert "dasharray" not in (FILES / "rank-against-time.svg").read_text()
+
+
 def test_latex_escapes_every_special_character():
     rows = [[r"[a]_b&c%d$e#f{g}~^\<>|--", -0.5], ["x\ny", float("nan")]]
     lines = Table("t", [Column("*"), Column("p", str)], rows, {(0, 1)}).latex().splitlines()
@@ -94,6 +103,7 @@ def test_latex_escapes_every_special_character():
         ([[1, 2]] * 6, [], "Wilcoxon's test finds b better: R+ = 21, R- = 0, p = 0.0312. b has 6 wins"),
         ([[1, 2]] * 6, ["--lower-is-better"], "Wilcoxon's test finds a better"),
         ([[1, 2]] * 5, [], "cannot tell b from a"),
+        ([[1, 2]] * 5, [], "It needs 6 data sets to find any difference among 2 methods."),
         ([[1, 0]] * 51 + [[0, 9]] * 49, [], "finds b better"),
         ([[1, 2, 3]], [], "The tests need several data sets"),
         ([[1, 1, 1]] * 4, [], "finds no difference between the methods: χ² = 0.00"),
