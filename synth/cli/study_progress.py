@@ -23,7 +23,7 @@ class StudyProgress:
         self._total, self._done, self._failed = len(cells), 0, 0
         self._clocked, self._clocked_done = sum(cell.seconds for cell in cells), 0.0
         self._jobs = max(min(jobs, len(cells)), 1)
-        self._said: set[tuple[str, str]] = set()
+        self._said: set[tuple[str, str, str]] = set()
         self._started = self._last_line = time.monotonic()
         self._warming = 0.0
         terminal.tell(self._forecast(plan, cells))
@@ -51,9 +51,9 @@ class StudyProgress:
         self._failed += any("error" in row for row in rows)
         self._clocked_done += cell.seconds
         for row in rows:
-            if (trouble := row.get("error") or row.get("warning")) and (cell.dataset, cell.name) not in self._said:
-                self._said.add((cell.dataset, cell.name))
-                how = "Failed" if "error" in row else "Warning"
+            how, trouble = ("Failed", row["error"]) if "error" in row else ("Warning", row.get("warning"))
+            if trouble and (cell.dataset, cell.name, how) not in self._said:
+                self._said.add((cell.dataset, cell.name, how))
                 terminal.tell(f"{how}: {cell.name} on {cell.dataset}, fold {cell.fold}: {trouble}")
         now = time.monotonic()
         if self._done == 1:

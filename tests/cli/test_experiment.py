@@ -52,6 +52,11 @@ def results(path=RESULTS):
     return table.sort_values(list(COLUMNS[:5]), ignore_index=True)
 
 
+def run_here(cells, data, jobs):
+    measurer = Measurer()
+    return ((cell, measurer.rows_of(cell, Folded(data[cell.dataset]))) for cell in cells)
+
+
 @pytest.fixture
 def no_report(monkeypatch):
     monkeypatch.setattr("synth.study.report.write_report", lambda results, out: "")
@@ -62,8 +67,8 @@ def study(synth, monkeypatch, no_report):
     """Runs a plan in this process, which saves starting another. `ran` lists the latest run's cells."""
 
     def here(cells, data, jobs):
-        run.ran, measurer = cells, Measurer()
-        return ((cell, measurer.rows_of(cell, Folded(data[cell.dataset]))) for cell in cells)
+        run.ran = cells
+        return run_here(cells, data, jobs)
 
     def run(*options, out="out", code=0, **keys):
         write_plan(**keys)
@@ -204,6 +209,12 @@ def test_a_failed_cell_is_recorded_and_the_rest_go_on(study):
     assert len(RESULTS.read_text().splitlines()) == 5
 
 
+def test_a_warning_does_not_hide_a_later_failure(study, monkeypatch):
+    monkeypatch.setattr(Measurer, "rows_of", lambda _, cell, data: [{"error" if cell.fold else "warning": "Oh."}])
+    said = study(methods='["j48"]', folds=3).err
+    assert said.count("Warning: j48 on wine") == said.count("Failed: j48 on wine") == 1
+
+
 def test_a_released_study_goes_on(study):
     shutil.copytree(FIXTURE, "out")
     study(seeds=2)
@@ -221,7 +232,7 @@ def pids():
 
 
 def test_a_cell_that_kills_its_process_fails_alone(synth, no_report):
-    write_plan(**with_trouble("tree(criterion=dying)", "j48"))
+    write_plan(**with_trouble("j48", "tree(criterion=dying)"))
     synth("experiment", "plan.toml", "--out", "out", "--jobs", 1)
     errors = results()["error"].tolist()
     assert errors == ["", "", *["The process that ran it died (signal 9, perhaps for lack of memory)."] * 2]

@@ -58,16 +58,16 @@ class Comparison:
         if len(self.scores) == 1:
             return ["The tests need several data sets, and there is one. The order may be chance."]
         if self.friedman is None:
-            return [_duel(self.pairs[0]), *self._lack_of_power()]
+            return [_duel(self.pairs[0]) + self._lack_of_power()]
         decided = sum(pair.winner is not None for pair in self.pairs)
         pairwise = f"Wilcoxon's test, with Holm's correction, tells {decided} of the {len(self.pairs)} pairs apart."
-        return [_overall(self.friedman), *self._nemenyi(), pairwise, *self._lack_of_power()]
+        return [_overall(self.friedman), *self._nemenyi(), pairwise + self._lack_of_power()]
 
-    def _lack_of_power(self) -> list[str]:
+    def _lack_of_power(self) -> str:
         needed = statistics.fewest_datasets(len(self.pairs))
         if len(self.scores) >= needed:
-            return []
-        return [f"It needs {needed} data sets to find any difference among {len(self.scores.columns)} methods."]
+            return ""
+        return f" It needs {needed} data sets to find any difference among {len(self.scores.columns)} methods."
 
     def _nemenyi(self) -> list[str]:
         if math.isinf(difference := self.telling_difference):

@@ -96,7 +96,9 @@ def kinds(shares: pd.DataFrame) -> Table:
 
 
 def failures(failed: pd.DataFrame) -> Table:
-    counts = failed.groupby(["method", "dataset", "error"]).size().reset_index()
+    """A search's count of its failed candidates differs from cell to cell, and is no part of the cause."""
+    causes = failed["error"].str.replace(r"\b\d+ failed: ", "Failed: ", regex=True)
+    counts = failed.groupby(["method", "dataset", causes]).size().reset_index()
     columns = [Column("Method"), Column("Data set"), Column("Cause"), Column("Cells", _WHOLE)]
     return Table("failures", columns, list(counts.itertuples(index=False, name=None)))
 

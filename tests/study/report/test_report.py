@@ -75,15 +75,17 @@ def test_names_stay_text_and_failures_show_in_a_study_without_limits(synth):  # 
 
 
 def test_results_without_test_scores_have_no_overfitting(synth):  # noqa: F811
-    study().query("method == 'fast'").drop(columns="test_score").to_csv("results.csv", index=False)
+    study(limits=[2]).query("method == 'fast'").drop(columns="test_score").to_csv("results.csv", index=False)
     assert "overfitting" not in synth("report", ".").out
 
 
-def test_a_search_that_always_failed_is_not_drawn_as_a_fixed_algorithm(synth):  # noqa: F811
+def test_a_search_that_always_failed_is_still_drawn_as_a_search_and_has_one_cause(synth):  # noqa: F811
     rows = failing(study().query("method == 'fast'"), "fold >= 0").assign(search_metric="accuracy")
+    rows["error"] = [f"No candidate was scored. {count} failed: too large" for count in range(len(rows))]
     rows.to_csv("results.csv", index=False)
     synth("report", ".")
     assert "dasharray" not in (FILES / "rank-against-time.svg").read_text()
+    assert table("failures")["Cells"].tolist() == [4] * 6
 
 
 def test_latex_escapes_every_special_character():
