@@ -52,11 +52,6 @@ def results(path=RESULTS):
     return table.sort_values(list(COLUMNS[:5]), ignore_index=True)
 
 
-def run_here(cells, data, jobs):
-    measurer = Measurer()
-    return ((cell, measurer.rows_of(cell, Folded(data[cell.dataset]))) for cell in cells)
-
-
 @pytest.fixture
 def no_report(monkeypatch):
     monkeypatch.setattr("synth.study.report.write_report", lambda results, out: "")
@@ -67,8 +62,8 @@ def study(synth, monkeypatch, no_report):
     """Runs a plan in this process, which saves starting another. `ran` lists the latest run's cells."""
 
     def here(cells, data, jobs):
-        run.ran = cells
-        return run_here(cells, data, jobs)
+        run.ran, measurer = cells, Measurer()
+        return ((cell, measurer.rows_of(cell, Folded(data[cell.dataset]))) for cell in cells)
 
     def run(*options, out="out", code=0, **keys):
         write_plan(**keys)

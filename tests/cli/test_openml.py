@@ -12,7 +12,6 @@ from sklearn.utils import Bunch
 
 from synth import read_table
 from synth.errors import SynthError
-from tests.cli.test_experiment import run_here
 
 
 def dense():
@@ -82,7 +81,6 @@ def test_evolve_and_resume_give_what_the_file_gives(synth):
 
 def test_a_study_takes_it_for_the_same_data_as_the_file(synth, monkeypatch):
     monkeypatch.setattr("synth.study.report.write_report", lambda results, out: "")
-    monkeypatch.setattr("synth.study.processes.run_in_processes", run_here)
     Path("plan.toml").write_text('datasets = ["openml:3", "wine.csv"]\nmethods = ["j48"]\nfolds = 2')
     synth("experiment", "plan.toml", "--out", "out", "--jobs", 1)
     scores = pd.read_csv("out/results.csv").pivot(index="fold", columns="dataset", values="gmean")
