@@ -43,4 +43,9 @@ def pairs(old: Results, new: Results) -> list[Pair]:
 def lost(old: Results, new: Results) -> list[Timing]:
     """What was timed then, and was tried in vain now."""
     failed = {(omission.case, omission.data.digest, omission.axis) for omission in new.omissions}
-    return [timing for timing in old.timings if (timing.case, timing.data.digest, timing.axis) in failed]
+    matched = {pair.old for pair in pairs(old, new)}  # an omission does not say on how many threads
+    return [
+        timing
+        for timing in old.timings
+        if (timing.case, timing.data.digest, timing.axis) in failed and timing not in matched
+    ]

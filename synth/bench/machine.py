@@ -24,7 +24,8 @@ class Machine:
 
     def __str__(self) -> str:
         cores = f"{self.cores} core{'s' * (self.cores != 1)}"
-        return f"{self.processor}, {cores}, {self.instructions} instructions, {self.system}"
+        vectors = "no vector" if self.instructions == "none" else self.instructions
+        return f"{self.processor}, {cores}, {vectors} instructions, {self.system}"
 
 
 def this_machine() -> Machine:

@@ -1,8 +1,10 @@
 """Time a plan's cases on some workloads."""
 
+import gc
 import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -30,7 +32,7 @@ def run(plan: Plan, workloads: Sequence[Workload], effort: str, tell: Callable[[
     started, machine = datetime.now(UTC).isoformat(timespec="seconds"), this_machine()
     outcomes: list[Timing | Omission] = []
     # NumPy's idle threads would count as CPU time. A warning about the data was given when it was read.
-    with threadpool_limits(1), warnings.catch_warnings():
+    with threadpool_limits(1), warnings.catch_warnings(), _old_objects_frozen():
         warnings.simplefilter("ignore", SynthWarning)
         for workload in workloads:
             if jobs := list(_jobs(plan, workload, machine.cores)):
@@ -39,6 +41,16 @@ def run(plan: Plan, workloads: Sequence[Workload], effort: str, tell: Callable[[
     timings = tuple(outcome for outcome in outcomes if isinstance(outcome, Timing))
     omissions = tuple(outcome for outcome in outcomes if isinstance(outcome, Omission))
     return Results(started, effort, machine, versions(), timings, omissions)
+
+
+@contextmanager
+def _old_objects_frozen() -> Iterator[None]:
+    """A full garbage collection walks every imported module, which takes many times as long as the sample it hits."""
+    gc.freeze()
+    try:
+        yield
+    finally:
+        gc.unfreeze()
 
 
 def _jobs(plan: Plan, workload: Workload, cores: int) -> Iterator[_Job]:

@@ -60,6 +60,16 @@ def test_a_case_that_no_longer_finishes_is_shown():
     assert timing.case in text.compared(OLD, new).partition("Timed then, but not now:")[2]
 
 
+def test_only_the_number_of_threads_that_failed_is_lost():
+    one, two = (attrs.evolve(OLD.timings[0], axis="threads", threads=threads) for threads in (1, 2))
+    new = attrs.evolve(OLD, timings=(two,), omissions=(results.Omission(one.case, one.data, "threads", "slow"),))
+    assert comparison.lost(attrs.evolve(OLD, timings=(one, two)), new) == [one]
+
+
+def test_a_machine_without_vectors_says_so():
+    assert ", no vector instructions, " in str(attrs.evolve(OLD.machine, instructions="none"))
+
+
 @pytest.mark.parametrize(
     ("damage", "message"),
     [

@@ -1,3 +1,5 @@
+import gc
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -6,6 +8,7 @@ from synth.bench import fit_cases, timing
 from synth.bench.plan import plan_for
 from synth.bench.run import run
 from synth.bench.workloads import from_table, generated
+from synth.errors import SynthError
 from tests.generated import mixed_data
 
 X, Y = mixed_data(0, n_rows=40, n_classes=4)
@@ -74,3 +77,19 @@ def test_groups_pick_their_cases():
     assert (plan.axes, plan.scaled) == (["rows"], plan.cases)
     assert not plan_for(["scaling"]).cases
     assert len(plan_for(["scaling"]).scaled) == len(plan_for([]).scaled) == 5
+
+
+def test_collections_during_a_run_skip_older_objects():
+    older, is_walked = [[]], []
+
+    def look(message):
+        is_walked.append(any(found is older for found in gc.get_objects()))
+
+    run(plan_for(["partition"]), [from_table("mixed", X, pd.Series(Y), np.ones(40))], "quick", look)
+    look("afterwards")
+    assert is_walked == [False, True]
+
+
+def test_too_few_rows_are_blamed_on_their_weights():
+    with pytest.raises(SynthError, match="there are 8 with a weight above 0"):
+        from_table("mixed", X, pd.Series(Y), (np.arange(40) < 8).astype(float))
