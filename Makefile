@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/python -m pytest -q --numprocesses auto --maxprocesses 4 --dist loadfile
 KERNELS := $(wildcard kernels/*.pyx kernels/*.pxd)
 
 .PHONY: build demo test sanitize lint clean
@@ -23,12 +24,12 @@ demo: build
 # The tests of what has a vector path, which run a second time without it.
 VECTOR_TESTS = tests/families/tree/test_against_oracle.py tests/families/tree/test_large_nodes.py \
 	tests/families/tree/test_model.py::test_j48_agrees_with_weka \
-	tests/families/rules/test_whole_fits.py::test_partial_trees_give_the_rules_of_plain_part \
-	tests/families/rules/test_against_weka.py::test_predictions_agree
+	tests/families/rules/test_against_oracle.py tests/families/rules/test_whole_fits.py \
+	tests/families/rules/test_against_weka.py
 
 test: build
-	$(BIN)/python -m pytest -q
-	SYNTH_NO_VECTORS=1 $(BIN)/python -m pytest -q $(VECTOR_TESTS)
+	$(PYTEST)
+	SYNTH_NO_VECTORS=1 $(PYTEST) $(VECTOR_TESTS)
 
 # The tests that drive the kernels, on a build with bounds checks and GCC's sanitizers, in build/sanitize. Python has
 # no sanitizer of its own, so the runtime is preloaded, with the C++ library whose exceptions it must intercept.

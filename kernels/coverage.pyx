@@ -12,10 +12,11 @@ from libc.string cimport memset
 from synth.kernels.budget cimport Budget
 from synth.kernels.memory cimport Pool
 from synth.kernels.numerics cimport draw_below, total_of
-from synth.kernels.row_sets cimport Word, add_row, clear_set, drop_row, intersect, list_rows, overlap, size_of
+from synth.kernels.row_sets cimport Word, add_row, clear_set, drop_row, intersect, list_rows, size_of
 from synth.kernels.rulebook cimport ABOVE, AT_MOST, BELOW, EQUALS, Condition, holds
 from synth.kernels.sample cimport Sample
 from synth.kernels.table cimport Column, first_above
+from synth.kernels.vectors cimport overlap
 
 
 cdef int values_below(const Column* column, double value, bint or_equal) noexcept nogil:

@@ -101,6 +101,14 @@ cdef inline void walk_below_floor(GainFinder finder, bint two_classes, const Run
         start = end
 
 
+cdef inline int count_cuts(const Run* run, int least) noexcept nogil:
+    cdef const Entry* entries = run.first + least - 1 if run.step > 0 else run.first - (run.count - 1)
+    cdef int i, count = code_at(run, run.count - 1) != run.beyond
+    for i in range(run.count - least):
+        count += entries[i].code != entries[i + 1].code
+    return count
+
+
 cdef inline void walk_one_value(GainFinder finder, bint two_classes, const Run* run, Peak* peak) noexcept nogil:
     """The only cut is at the end."""
     cdef Walker walker = new_walker(finder, two_classes)

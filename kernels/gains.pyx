@@ -9,7 +9,15 @@ from libc.stdint cimport int64_t
 
 from synth.kernels.criteria cimport Totals
 from synth.kernels.cuts cimport Cut
-from synth.kernels.gain_walks cimport Peak, walk_below_floor, walk_by_entry, walk_by_value, walk_one_value
+from synth.kernels.gain_walks cimport (
+    BLOCK,
+    Peak,
+    count_cuts,
+    walk_below_floor,
+    walk_by_entry,
+    walk_by_value,
+    walk_one_value,
+)
 from synth.kernels.memory cimport Pool
 from synth.kernels.numerics cimport MERIT_SLACK, WEIGHT_SLACK
 from synth.kernels.peeling cimport Peeling
@@ -22,7 +30,7 @@ cdef int64_t NO_GAIN = -(1LL << 62)
 
 
 cdef GainFinder new_gain_finder(Table table, const int* labels, bint counts_cuts):
-    """Without `counts_cuts`, a cut's `n_valid` says only whether there is one."""
+    """With `counts_cuts`, a gain must exceed the logarithm of `n_valid`. Without, that only says if there is a cut."""
     cdef GainFinder finder = GainFinder.__new__(GainFinder)
     cdef int j, classes = table.n_classes
     finder.pool, finder.labels, finder.n_log_n = Pool(), labels, table.n_log_n
@@ -46,12 +54,20 @@ cdef inline void fill_terms(int64_t* terms, const double* n_log_n, double unit, 
 
 
 cdef inline void walk(GainFinder finder, bint two_classes, const Run* run, Peak* peak) noexcept nogil:
+    cdef int n_valid
     if not finder.is_tabled:
         finder.tabulate()
     if run.first.code == code_at(run, run.count - 1):
         walk_one_value(finder, two_classes, run, peak)
     elif finder.floor > NO_GAIN and not finder.counts_cuts:
         walk_below_floor(finder, two_classes, run, peak)
+    elif finder.counts_cuts and two_classes and run.count >= 3 * BLOCK:
+        # The penalty is a floor too, and one that a column of noise seldom reaches.
+        n_valid = peak.n_valid + count_cuts(run, peak.least)
+        if n_valid > 1:
+            peak.need = max(peak.need, <int64_t>(finder.n_log_n[n_valid] / n_valid * finder.unit))
+        walk_below_floor(finder, True, run, peak)
+        peak.n_valid = n_valid
     else:
         walk_by_entry(finder, two_classes, run, peak)
 

@@ -1,4 +1,4 @@
-from libc.math cimport INFINITY, log2, sqrt
+from libc.math cimport INFINITY, M_LN2, log2, sqrt
 
 from synth.kernels.coverage cimport Covered
 from synth.kernels.formulas cimport LANES, Calculator
@@ -71,6 +71,16 @@ cdef inline double worth(Heuristic heuristic, Counts c) noexcept nogil:
     if heuristic.formula == ACCURACY:
         return ratio(c.p + c.all_n - c.n, whole)
     return (c.p + 1) * (c.all_n + 2) / ((c.n + 1) * (c.all_p + 2))
+
+
+cdef inline bint falls_short(Heuristic heuristic, Counts c, double bar) noexcept nogil:
+    """Whether a gain is surely below the bar, by ln r <= (r - 1)(r + 5) / (4r + 2), which spares the logarithm."""
+    if heuristic.formula > RIPPER_GAIN:
+        return False
+    cdef double added = heuristic.formula == RIPPER_GAIN
+    cdef double above = (c.p + added) * (c.parent_p + c.parent_n + added)
+    cdef double below = (c.p + c.n + added) * (c.parent_p + added)
+    return c.p * (above - below) * (above + 5 * below) < (bar * M_LN2 - 1e-9 * c.p) * below * (4 * above + 2 * below)
 
 
 cdef inline void put_counts(Calculator calculator, int lane, Counts c) noexcept nogil:

@@ -8,8 +8,9 @@ from synth.kernels.cell_index cimport Cell, CellIndex
 from synth.kernels.coverage cimport MAJORITY, Coverage, Mass
 from synth.kernels.memory cimport Pool
 from synth.kernels.prefetch cimport LARGE_ARRAY, STEPS_AHEAD, prefetch
-from synth.kernels.row_sets cimport Word, add_row, clear_set, copy_set, list_rows, overlap, size_of, subtract
+from synth.kernels.row_sets cimport Word, add_row, clear_set, copy_set, list_rows, size_of, subtract
 from synth.kernels.table cimport MISSING
+from synth.kernels.vectors cimport overlap
 
 
 @cython.final
@@ -20,7 +21,7 @@ cdef class Histogram:
         self.numbers = <int*>self.pool.take(labels, sizeof(int))
         self.classes = <int*>self.pool.take(labels, sizeof(int))
         self.totals = <Mass*>self.pool.take(labels, sizeof(Mass))
-        self.common = <Mass*>self.pool.take(labels, sizeof(Mass))
+        self.common = <Mass*>self.pool.take_zeros(labels, sizeof(Mass))
         self.items = <Item*>self.pool.take(index.widest + labels, sizeof(Item))
         self.touched = <int*>self.pool.take(index.n_cells + 1, sizeof(int))
         self.kept_sums = <Mass*>self.pool.take_zeros(index.n_cells, sizeof(Mass))
@@ -110,7 +111,7 @@ cdef class Histogram:
         cdef Item* items = self.items
         cdef Mass* common = self.common
         cdef int j, count = 0, lower = 0, gap = self.n_labels, code = self.coverage.table.columns[column].common
-        cdef Mass any_common = 0
+        cdef Mass any_common = 0, listed = 0, seconds = 0
         cdef Cell cell = cells[touched[0]]
         cdef Item item
         for j in range(gap):
@@ -122,12 +123,18 @@ cdef class Histogram:
                 prefetch(cells + touched[count + STEPS_AHEAD])
                 prefetch(sums + touched[count + STEPS_AHEAD])
             item = Item(cell.code, numbers[cell.label], sums[touched[count]])
-            common[item.label] -= item.mass
+            if gap == 2:  # subtracting in memory would wait for the last subtraction
+                listed += item.mass
+                seconds += item.mass * item.label
+            else:
+                common[item.label] -= item.mass
             items[count + gap * (cell.code > code)] = item
             lower += cell.code < code
             count += 1
             cell = cells[touched[count]]
         self.position += count
+        common[0] -= listed - seconds
+        common[1] -= seconds
         for j in range(gap):
             items[lower + j] = Item(code, j, common[j])
             any_common |= common[j]

@@ -42,6 +42,12 @@ cdef struct Candidate:
     int beyond  # the first that fails
 
 
+cdef struct Level:
+    # A column's rows up to one of its values.
+    Mass positive, negative
+    int code
+
+
 cdef struct Pick:
     Standing standing
     Condition condition
@@ -65,6 +71,8 @@ cdef class Refiner:
     cdef Mass parent_total
     cdef Candidate* batch
     cdef double* scores
+    cdef Level* levels
+    cdef int* boundaries
     cdef int n_batched
     cdef Pick* picks
     cdef int n_picks
@@ -78,7 +86,8 @@ cdef class Refiner:
         self, const Screen* screen, Covered covered, const Word* rows, const Condition* also
     ) noexcept nogil
     cdef int scan(self, const Word* rows, const Query* query, Pick* picks) except -1 nogil
-    cdef void sweep(self, const Profile* profile, int step, bint fixed, Mass negatives) noexcept nogil
+    cdef void sweep(self, const Profile* profile, int step, Mass negatives) noexcept nogil
+    cdef void sweep_for_target(self, const Profile* profile) noexcept nogil
     cdef void list_categories(self, const Profile* profile, Mass total) noexcept nogil
     cdef int flush(self) except -1 nogil
     cdef int calculate_scores(self) except -1 nogil

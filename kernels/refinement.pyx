@@ -10,7 +10,16 @@ from synth.kernels.cell_index cimport CellIndex
 from synth.kernels.coverage cimport MAJORITY, Coverage, Covered, Mass, covered_of
 from synth.kernels.cuts cimport threshold_between
 from synth.kernels.formulas cimport LANES, take_work
-from synth.kernels.heuristics cimport CALCULATED, Counts, Heuristic, any_worth, counts_of, put_counts, worth
+from synth.kernels.heuristics cimport (
+    CALCULATED,
+    Counts,
+    Heuristic,
+    any_worth,
+    counts_of,
+    falls_short,
+    put_counts,
+    worth,
+)
 from synth.kernels.histogram cimport Histogram, Item, Profile
 from synth.kernels.memory cimport Pool
 from synth.kernels.row_sets cimport Word, copy_set
@@ -49,6 +58,8 @@ cdef class Refiner:
         self.counts = <Mass*>self.pool.take(labels, sizeof(Mass))
         self.batch = <Candidate*>self.pool.take(capacity, sizeof(Candidate))
         self.scores = <double*>self.pool.take(capacity, sizeof(double))
+        self.levels = <Level*>self.pool.take(index.widest + 2, sizeof(Level))
+        self.boundaries = <int*>self.pool.take(index.widest + 2, 2 * sizeof(int))
         self.trial = coverage.new_sets(1)
 
     cdef void enter(self, const Word* rows, int target) noexcept nogil:
@@ -109,7 +120,7 @@ cdef class Refiner:
 
     cdef int scan(self, const Word* rows, const Query* query, Pick* picks) except -1 nogil:
         """Pick the best conditions for a rule that covers `rows`, best first, and return their number."""
-        cdef int step, classes = self.coverage.n_classes
+        cdef int classes = self.coverage.n_classes
         cdef Profile profile
         cdef Mass negatives
         self.query, self.rows, self.picks, self.n_picks, self.n_batched = query[0], rows, picks, 0, 0
@@ -124,17 +135,17 @@ cdef class Refiner:
             elif profile.known:
                 # Where values are missing, the widest cut is of use for shutting those rows out.
                 negatives = covered.total - covered.positive if profile.known == profile.count else INT64_MAX
-                for step in range(1, -2, -2):
-                    if self.target == MAJORITY:
-                        self.sweep(&profile, step, False, negatives)
-                    else:
-                        self.sweep(&profile, step, True, negatives)
+                if self.target == MAJORITY:
+                    self.sweep(&profile, 1, negatives)
+                    self.sweep(&profile, -1, negatives)
+                else:
+                    self.sweep_for_target(&profile)
             if self.n_batched >= BATCH:
                 self.flush()
         self.flush()
         return self.n_picks
 
-    cdef inline void sweep(self, const Profile* profile, int step, bint fixed, Mass negatives) noexcept nogil:
+    cdef inline void sweep(self, const Profile* profile, int step, Mass negatives) noexcept nogil:
         """List the cuts that cover one end of a column. `negatives` is what lies past the widest.
 
         Only class boundaries count: the last value passed adds positives, and the next would add negatives.
@@ -146,13 +157,12 @@ cdef class Refiner:
         cdef Mass* counts = self.counts
         cdef Covered covered = Covered(0, 0, 0), before = covered
         cdef bint rose = False
-        if not fixed:
-            for j in range(self.histogram.n_labels):
-                counts[j] = 0
+        for j in range(self.histogram.n_labels):
+            counts[j] = 0
         while item.code != last:
             code = item.code
             while item.code == code:
-                take_in(&covered, item[0], counts, fixed)
+                take_in(&covered, item[0], counts, False)
                 item += step
             # Every cut is written, and kept by stepping past it once the next is known.
             out += rose & (covered.total - covered.positive > before.total - before.positive)
@@ -160,6 +170,46 @@ cdef class Refiner:
             rose, before = covered.positive > before.positive, covered
         out += rose & (negatives > before.total - before.positive)
         self.n_batched = <int>(out - self.batch)
+
+    cdef void sweep_for_target(self, const Profile* profile) noexcept nogil:
+        """Both of `sweep`'s lists. With the class fixed, one end's sums are what the other's leave."""
+        cdef Level* levels = self.levels
+        cdef Level level = Level(0, 0, -1)
+        cdef Item item
+        cdef int i, last = 0, column = profile.column
+        levels[0] = level
+        for i in range(profile.known):
+            item = profile.items[i]
+            last += item.code != level.code
+            level.positive += item.mass * (1 - item.label)
+            level.negative += item.mass * item.label
+            level.code = item.code
+            levels[last] = level
+        cdef int* lows = self.boundaries
+        cdef int* highs = lows + last
+        cdef int n_lows = 0, n_highs = 0
+        cdef bint incomplete = profile.known < profile.count
+        for i in range(1, last):
+            lows[n_lows] = highs[n_highs] = i
+            n_lows += (levels[i].positive > levels[i - 1].positive) & (
+                (levels[i + 1].negative > levels[i].negative) | (incomplete & (i == last - 1))
+            )
+            n_highs += (levels[i + 1].positive > levels[i].positive) & (
+                (levels[i].negative > levels[i - 1].negative) | (incomplete & (i == 1))
+            )
+        cdef Candidate* out = self.batch + self.n_batched
+        cdef const Level* cut
+        cdef Covered covered
+        for i in range(n_lows):
+            cut = levels + lows[i]
+            covered = Covered(0, cut.positive, cut.positive + cut.negative)
+            out[i] = Candidate(covered, column, AT_MOST, cut.code, cut[1].code)
+        for i in range(n_highs):
+            cut = levels + highs[n_highs - 1 - i]
+            covered = Covered(0, level.positive - cut.positive, level.negative - cut.negative)
+            covered.total += covered.positive
+            out[n_lows + i] = Candidate(covered, column, ABOVE, cut[1].code, cut.code)
+        self.n_batched += n_lows + n_highs
 
     cdef void list_categories(self, const Profile* profile, Mass total) noexcept nogil:
         cdef int code, first, i = 0
@@ -180,15 +230,16 @@ cdef class Refiner:
         cdef Candidate* batch = self.batch
         cdef Heuristic heuristic = self.query.heuristic
         cdef int i, count = self.n_batched
+        cdef Counts counts
         if heuristic.formula == CALCULATED:
             self.calculate_scores()
-        else:
-            for i in range(count):
-                batch[i].covered.label = self.histogram.classes[batch[i].covered.label]
-                self.scores[i] = worth(
-                    heuristic, self.counts_for(batch[i].covered, self.query.parent, self.parent_total)
-                )
         for i in range(count):
+            if heuristic.formula != CALCULATED:
+                batch[i].covered.label = self.histogram.classes[batch[i].covered.label]
+                counts = self.counts_for(batch[i].covered, self.query.parent, self.parent_total)
+                if falls_short(heuristic, counts, self.query.bar.score):
+                    continue
+                self.scores[i] = worth(heuristic, counts)
             if beats(Standing(self.scores[i], batch[i].covered), self.query.bar):
                 self.admit(batch + i, Standing(self.scores[i], batch[i].covered))
         self.n_batched = 0

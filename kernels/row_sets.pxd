@@ -3,6 +3,8 @@
 from libc.stdint cimport uint64_t
 from libc.string cimport memcmp, memcpy, memset
 
+from synth.kernels.vectors cimport overlap
+
 ctypedef uint64_t Word
 
 
@@ -16,13 +18,6 @@ cdef extern from *:
     #endif
     """
     int lowest_bit "synth_lowest_row" (Word word) noexcept nogil
-
-
-cdef inline int count_bits(Word word) noexcept nogil:
-    # Plain arithmetic runs on every processor, and a compiler can vectorise it.
-    word -= (word >> 1) & 0x5555555555555555ULL
-    word = (word & 0x3333333333333333ULL) + ((word >> 2) & 0x3333333333333333ULL)
-    return <int>((((word + (word >> 4)) & 0x0F0F0F0F0F0F0F0FULL) * 0x0101010101010101ULL) >> 56)
 
 
 cdef inline bint has_row(const Word* rows, int row) noexcept nogil:
@@ -59,13 +54,6 @@ cdef inline void subtract(Word* out, const Word* first, const Word* second, int 
     cdef int i
     for i in range(words):
         out[i] = first[i] & ~second[i]
-
-
-cdef inline int overlap(const Word* first, const Word* second, int words) noexcept nogil:
-    cdef int i, count = 0
-    for i in range(words):
-        count += count_bits(first[i] & second[i])
-    return count
 
 
 cdef inline int size_of(const Word* rows, int words) noexcept nogil:

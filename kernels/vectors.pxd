@@ -9,6 +9,7 @@ cdef enum:
 
 
 cdef bint has_vectors() noexcept nogil
+cdef int overlap(const uint64_t* first, const uint64_t* second, int words) noexcept nogil
 cdef void pack_pages(const unsigned char* passes, int n_pages, uint64_t* pages) noexcept nogil
 cdef int64_t sift_vectors(
     const Entry* entries, int64_t count, const unsigned char* passes, const uint64_t* pages, int n_pages,

@@ -11,10 +11,20 @@ cdef extern from *:
     """
     #if defined(__x86_64__) && defined(__GNUC__)
     #include <immintrin.h>
-    #define SYNTH_WIDE __attribute__((target("avx512f,avx512bw,popcnt")))
+    #define SYNTH_WIDE __attribute__((target("avx512f,avx512bw,avx512vpopcntdq,popcnt")))
 
     static int synth_has_avx512(void) {
-        return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw");
+        return __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vpopcntdq");
+    }
+
+    SYNTH_WIDE static int synth_overlap(const uint64_t* first, const uint64_t* second, int words) {
+        __m512i counts = _mm512_setzero_si512();
+        for (; words > 0; words -= 8, first += 8, second += 8) {
+            __mmask8 live = words < 8 ? (1u << words) - 1 : 0xFF;
+            __m512i both = _mm512_maskz_loadu_epi64(live, first) & _mm512_maskz_loadu_epi64(live, second);
+            counts = _mm512_add_epi64(counts, _mm512_popcnt_epi64(both));
+        }
+        return (int)_mm512_reduce_add_epi64(counts);
     }
 
     SYNTH_WIDE static void synth_pack(const unsigned char* bytes, int64_t words, uint64_t* bits) {
@@ -71,11 +81,13 @@ cdef extern from *:
     }
     #else
     #define synth_has_avx512() 0
+    #define synth_overlap(...) 0
     #define synth_pack(...) ((void)0)
     #define synth_sift(...) 0
     #endif
     """
     bint synth_has_avx512() noexcept nogil
+    int synth_overlap(const uint64_t* first, const uint64_t* second, int words) noexcept nogil
     void synth_pack(const unsigned char* bytes, int64_t words, uint64_t* bits) noexcept nogil
     int64_t synth_sift(
         const void* entries, int64_t count, const unsigned char* bytes, const uint64_t* pages, int n_pages,
@@ -93,6 +105,23 @@ def instructions():
 
 cdef bint has_vectors() noexcept nogil:
     return in_use
+
+
+cdef inline int count_bits(uint64_t word) noexcept nogil:
+    # Plain arithmetic runs on every processor, and a compiler can vectorise it.
+    word -= (word >> 1) & 0x5555555555555555ULL
+    word = (word & 0x3333333333333333ULL) + ((word >> 2) & 0x3333333333333333ULL)
+    return <int>((((word + (word >> 4)) & 0x0F0F0F0F0F0F0F0FULL) * 0x0101010101010101ULL) >> 56)
+
+
+cdef int overlap(const uint64_t* first, const uint64_t* second, int words) noexcept nogil:
+    """How many bits are set in both."""
+    if in_use:
+        return synth_overlap(first, second, words)
+    cdef int i, count = 0
+    for i in range(words):
+        count += count_bits(first[i] & second[i])
+    return count
 
 
 cdef void pack_pages(const unsigned char* passes, int n_pages, uint64_t* pages) noexcept nogil:

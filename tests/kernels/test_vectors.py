@@ -16,4 +16,5 @@ def test_the_environment_turns_them_off():
 
 @pytest.mark.skipif(sys.platform != "linux" or "SYNTH_NO_VECTORS" in os.environ, reason="asks Linux what there is")
 def test_they_are_used_where_the_processor_has_them():
-    assert instructions() == ("AVX-512" if "avx512bw" in Path("/proc/cpuinfo").read_text().split() else "none")
+    needed = {"avx512bw", "avx512_vpopcntdq"}
+    assert instructions() == ("AVX-512" if needed <= set(Path("/proc/cpuinfo").read_text().split()) else "none")
