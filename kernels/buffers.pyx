@@ -10,8 +10,7 @@ cdef void* address(array, const char* code) except NULL:
     cdef Py_buffer view
     PyObject_GetBuffer(array, &view, PyBUF_C_CONTIGUOUS | PyBUF_FORMAT)
     cdef void* memory = view.buf
-    # NumPy puts = before the code of an unaligned array, such as one read from a network's buffer.
-    cdef bint matches = strcmp(view.format + (view.format[0] == b"="), code) == 0
+    cdef bint matches = strcmp(view.format, code) == 0
     PyBuffer_Release(&view)
     if not matches:
         raise TypeError(f"a kernel cannot read an array of {array.dtype} here")

@@ -19,12 +19,12 @@ cdef class Matrix:
         self.source = source
         self.n_rows, self.n_columns = source.shape
         if isinstance(source, np.ndarray):
-            values = np.ascontiguousarray(source, dtype=np.float64).reshape(-1)
+            values = np.require(source, np.float64, "CAE").reshape(-1)
             columns = np.arange(self.n_columns, dtype=np.intc)
         else:
-            values = np.ascontiguousarray(source.data, dtype=np.float64)
-            columns = np.ascontiguousarray(source.indices, dtype=np.intc)
-            starts = np.ascontiguousarray(source.indptr, dtype=np.int64)
+            values = np.require(source.data, np.float64, "CAE")
+            columns = np.require(source.indices, np.intc, "CAE")
+            starts = np.require(source.indptr, np.int64, "CAE")
             self.starts = &starts[0]
         if values.shape[0]:
             self.values, self.columns = &values[0], &columns[0]

@@ -16,6 +16,11 @@ import numpy as np
 cdef object keys = itertools.count()
 
 
+cdef object aligned(array):
+    """An array that lies in a network's buffer may start at any byte."""
+    return array if array.flags.aligned else array.copy()
+
+
 @cython.final
 cdef class Sample:
     """Never changed once made. `key` is unique to it, for caches that must not keep it alive."""
@@ -24,8 +29,9 @@ cdef class Sample:
         """Rows are distinct, weights are positive, and columns rise."""
         self.table = table
         self.key = next(keys)
-        self.rows, self.weights = rows, weights
-        self.columns = np.arange(table.n_columns, dtype=np.intc) if columns is None else columns
+        self.rows = rows = aligned(rows)
+        self.weights = weights = aligned(weights)
+        self.columns = np.arange(table.n_columns, dtype=np.intc) if columns is None else aligned(columns)
         if len(rows) != len(weights):
             raise ValueError("rows and weights differ in length")
         self.n_columns, self.column_list = len(self.columns), ints(self.columns)

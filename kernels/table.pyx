@@ -103,6 +103,7 @@ cdef class Table:
         cdef Pool scratch = Pool()
         self.pool = Pool()
         self.matrix, self.categories = matrix, np.array(categories)
+        categories = self.categories  # the copy is aligned
         self.n_rows, self.n_columns, self.n_classes = matrix.n_rows, matrix.n_columns, n_classes
         with nogil:
             self.labels = <int*>self.pool.take(self.n_rows, sizeof(int))

@@ -54,7 +54,15 @@ def test_a_sample_knows_its_weight_and_whether_it_is_pure():
     assert [(part.total_weight, part.is_pure) for part in parts] == [(2, False), (2, True), (4.5, False), (0, True)]
 
 
-def test_a_sample_takes_unaligned_arrays():
-    whole = encode(np.zeros((3, 1)), ["a", "b", "a"]).sample
-    rows, weights = (np.frombuffer(b"." + own.tobytes(), own.dtype, offset=1) for own in (whole.rows, whole.weights))
-    assert Sample(whole.table, rows, weights).labels.tolist() == [0, 1, 0]
+def test_arrays_may_start_at_any_byte():
+    def unaligned(array):
+        return np.frombuffer(b"." + array.tobytes(), array.dtype, offset=1).reshape(array.shape)
+
+    whole = encode(np.array([[1.0], [2.0], [4.0]]), ["a", "b", "a"]).sample
+    table = Table(
+        Matrix(unaligned(whole.table.matrix.source)), *map(unaligned, (whole.table.categories, whole.labels)), 2
+    )
+    sample = Sample(table, *map(unaligned, (whole.rows, whole.weights, whole.columns)))
+    assert table.decode(0) == whole.table.decode(0)
+    assert sample.labels.tolist() == [0, 1, 0]
+    assert sample.weights.flags.aligned
