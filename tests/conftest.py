@@ -1,10 +1,36 @@
 import os
+import sys
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 
+import tests.toy  # noqa: F401  (so that the registry is the same whichever files are collected)
+from synth import families  # noqa: F401
+from synth.extensions import definitions
+from synth.families.wrappers import processes
+from synth.language import components, plugins
+from synth.language.piecewise import compile_argument
+from synth.search.trials import candidate_for
 from tests.clusters import Loopback
+
+
+@pytest.fixture(autouse=True)
+def own_registry():
+    """What a test defines or loads goes with it: others list the registry, and clusters load every file again."""
+    before = {slot: dict(named) for slot, named in components._SLOTS.items()}
+    yield
+    if before != components._SLOTS:
+        components._SLOTS.clear()
+        components._SLOTS.update(before)
+        candidate_for.cache_clear()
+        compile_argument.cache_clear()
+    if processes._MODULES:
+        processes.POOL.close()
+    for name in plugins.FILES:
+        del sys.modules[name]
+    for record in (plugins.FILES, processes._MODULES, definitions._OWN_SLOTS):
+        record.clear()
 
 
 @pytest.fixture(scope="session")
@@ -12,7 +38,7 @@ def data_dir():
     """The folder of real data sets. `reference/` and `inputs/` lie beside it."""
     if not os.environ.get("SYNTH_DATA"):
         pytest.skip("SYNTH_DATA does not name the folder of real data sets")
-    return Path(os.environ["SYNTH_DATA"])
+    return Path(os.environ["SYNTH_DATA"]).absolute()
 
 
 @pytest.fixture
@@ -25,8 +51,9 @@ def grammar_file(tmp_path):
     return write
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def _loopback(tmp_path_factory):
+    """Its workers keep what they load, and its scheduler's thread would share other files' clocks and memory."""
     pytest.importorskip("distributed")
     with closing(Loopback(tmp_path_factory.mktemp("dask"))) as loopback:
         yield loopback
@@ -34,6 +61,6 @@ def _loopback(tmp_path_factory):
 
 @pytest.fixture
 def cluster(_loopback):
-    """A scheduler with two workers of one thread. All tests share it, and workers that one killed are replaced."""
+    """A scheduler with two workers of one thread. A file's tests share it, and workers that one killed are replaced."""
     _loopback.fill()
     return _loopback

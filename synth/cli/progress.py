@@ -1,5 +1,6 @@
 """Watch a search on stderr."""
 
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -32,7 +33,7 @@ def _status(search: Search, limits: Limits, metric: str) -> str:
 @contextmanager
 def show_progress(search: Search, limits: Limits, metric: str) -> Iterator[None]:
     """A terminal gets two lines that change in place. A log gets a line now and then, ever more rarely."""
-    console = Console(stderr=True)
+    console = Console(stderr=True, force_terminal=sys.stderr.isatty())  # FORCE_COLOR makes no log a terminal
     if console.is_terminal:
 
         def render() -> Text:

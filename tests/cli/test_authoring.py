@@ -62,8 +62,6 @@ def test_an_unreachable_rule_fails_the_check_but_only_warns_a_search(synth):
 
 
 def test_check_fits_samples_and_groups_their_failures(synth):
-    import tests.toy  # noqa: F401  (registers `guess`)
-
     Path("mine.lark").write_text('start: "j48" | "guess(fails=true)"')
     message = synth("grammar", "check", "mine.lark", code=2).err
     assert re.search(r"[0-9]+ of 20: ArithmeticError: no luck\n  as in: guess\(fails=true\)", message)

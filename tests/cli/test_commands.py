@@ -1,5 +1,6 @@
 import io
 import json
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -8,6 +9,7 @@ import pandas as pd
 import pytest
 
 from synth import load_model
+from synth.cli import progress
 
 
 def test_evolve_saves_and_prints_an_algorithm_and_its_model(synth):
@@ -24,9 +26,17 @@ def test_evolve_gives_one_json_object_whatever_the_threads(synth):
     assert Path("run/model.json").read_text() == Path("run-2/model.json").read_text()
 
 
-def test_evolve_shows_progress_on_stderr(synth):
-    progress = synth("evolve", "wine.csv", "--time", "2.5s", "--no-estimate", "--json").err
-    assert "s left" in progress and "a second" in progress and "best" in progress
+def test_evolve_shows_progress_on_stderr_and_never_redraws_a_log(synth, monkeypatch):
+    def stop_at_a_leader(search, *rest):
+        if "best" in (line := status(search, *rest)) and not search.log.interrupted:
+            signal.raise_signal(signal.SIGTERM)
+        return line
+
+    status = progress._status
+    monkeypatch.setattr(progress, "_status", stop_at_a_leader)
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    shown = synth("evolve", "wine.csv", "--time", "1h", "--no-estimate", "--json", code=143).err
+    assert "s left" in shown and "a second" in shown and "best validation" in shown and "\x1b" not in shown
 
 
 def test_evolve_replaces_a_run_only_when_forced(synth):

@@ -16,7 +16,6 @@ from synth.study.measuring import Measurer
 from synth.study.report.reading import read_results
 from synth.study.results import COLUMNS
 from tests.clusters import wait_until
-from tests.extensions.conftest import own_registry  # noqa: F401
 
 RESULTS = Path("out/results.csv")
 FIXTURE = Path(__file__).parents[1] / "fixtures/studies/version-1"

@@ -5,6 +5,7 @@ import pytest
 from synth.data.dataset import encode
 from synth.errors import SynthError, SynthWarning
 from synth.search.limits import Limits
+from synth.search.log import Log
 from synth.search.run import PROTOCOLS
 from synth.search.scoring import OVER_LIMIT, OVER_SIZE
 from synth.search.strategies import STRATEGIES
@@ -76,9 +77,11 @@ def test_a_refit_that_overruns_keeps_a_model_and_says_so(protocol):
 
 
 def test_a_clock_ends_the_run(protocol):
-    limits = Limits(1)
-    _, log = run("tree", limits, jobs=2, protocol=protocol)
-    assert log.evaluations > 0 and limits.elapsed < 60  # a bound on hanging, not on speed
+    search, datasets = make_search("tree", jobs=2, protocol=protocol), [encode(*mixed_data(0))]
+    search.run(datasets, Limits(None, 5))  # what is done once in a process must not use up the second
+    search.log = Log()
+    search.run(datasets, limits := Limits(1, candidate_seconds=1))
+    assert search.log.evaluations > 0 and limits.elapsed < 60  # a bound on hanging, not on speed
 
 
 @pytest.mark.filterwarnings("ignore:Refitted on all rows")

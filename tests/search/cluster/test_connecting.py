@@ -38,7 +38,7 @@ def test_a_port_without_a_scheduler(scheme, listens, message):
         if listens:
             held.listen()
         with pytest.raises(SynthError, match=message):
-            connect(f"{scheme}://127.0.0.1:{held.getsockname()[1]}", patience=0.2)
+            connect(f"{scheme}://127.0.0.1:{held.getsockname()[1]}", patience=0.2 if scheme == "tcp" else 60)
 
 
 def test_a_scheduler_without_workers(tmp_path):

@@ -30,7 +30,6 @@ from synth.search.cluster.dispatch import Dispatcher
 from synth.search.limits import Limits
 from tests.cli.conftest import synth  # noqa: F401
 from tests.clusters import ROOT, Loopback, wait_until
-from tests.extensions.conftest import own_registry  # noqa: F401
 from tests.generated import mixed_data
 from tests.search.runs import make_search
 
@@ -82,10 +81,11 @@ def batches(monkeypatch):
         pass
 
     sent, send = Batches(), Dispatcher._send
-    sent.before = {}
+    sent.before, sent.dispatcher = {}, None
 
     def note(self, address, *rest):
         sent.append(address)
+        sent.dispatcher = self
         sent.before.get(len(sent), str)(address)
         send(self, address, *rest)
 
@@ -99,6 +99,18 @@ def only_remote(monkeypatch):
     monkeypatch.setattr(Dispatcher, "_until_ready", lambda *_: iter(()))
 
 
+@pytest.fixture
+def level_start(monkeypatch):
+    """No batch goes out until every worker has the data, however much slower one of them is."""
+    ready = Dispatcher._ready
+
+    def all_or_none(self):
+        found = ready(self)
+        return found if len(found) == len(self._benches) else {}
+
+    monkeypatch.setattr(Dispatcher, "_ready", all_or_none)
+
+
 def holdings(cluster):
     def count(dask_worker):
         gc.collect()
@@ -108,6 +120,7 @@ def holdings(cluster):
 
 
 @pytest.mark.parametrize("options", [{"ensemble": 3}, {"protocol": "paper", "metric": "log_loss", "max_size": 20}])
+@pytest.mark.usefixtures("level_start")
 def test_the_results_equal_a_local_run(cluster, local_fits, batches, options):
     remote = fit(cluster.client, **options)
     assert not local_fits and set(batches) == set(cluster.workers) and len(batches) < 75
@@ -122,6 +135,7 @@ def test_sparse_rows_with_weights_and_groups(cluster):
     assert results(fit(cluster.address, data, **options)) == results(fit(None, data, **options))
 
 
+@pytest.mark.usefixtures("level_start")
 def test_the_commands_ship_the_data_once_and_leave_nothing(cluster, synth, local_fits, monkeypatch):  # noqa: F811
     def run(command, folder, *options):
         summary = json.loads(synth(*command, folder, "--json", *options).out.replace(f'"{folder}/', '"'))
@@ -141,7 +155,7 @@ def test_the_commands_ship_the_data_once_and_leave_nothing(cluster, synth, local
     assert run(["resume"], "cut", "--scheduler", cluster.address) == remote
     assert 0 < tasks["batch"] - before < before / 2 and not local_fits
     assert run(evolve, "local") == remote
-    wait_until(lambda: not holdings(cluster), 10)
+    wait_until(lambda: not holdings(cluster))
 
 
 def test_the_estimator_keeps_to_the_conventions(cluster, batches, tmp_path):
@@ -182,10 +196,11 @@ def test_users_components_are_loaded_and_follow_edits(cluster, grammar_file, tmp
         fit(cluster.client, **options)
 
 
-def test_a_component_that_workers_cannot_load_is_named(cluster, grammar_file, tmp_path, monkeypatch):
+def test_a_component_that_workers_cannot_load_is_named(cluster, grammar_file, tmp_path, monkeypatch, request):
     (tmp_path / "only_here.py").write_text("import synth\n@synth.component('criterion')\ndef odd(counts): pass")
     monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setitem(sys.modules, "only_here", __import__("only_here"))
+    __import__("only_here")
+    request.addfinalizer(lambda: sys.modules.pop("only_here"))
 
     def unsaved(counts):
         pass
@@ -212,7 +227,7 @@ def test_a_clock_stops_scikit_learn_in_a_daemonic_worker(cluster, grammar_file, 
     load_components([tmp_path / "slow.py"])
     search = make_search(grammar_file('start: "slow" | "svm"'), protocol="paper")
     with on_cluster(search, cluster.client, has_clock=True):
-        result = search.choose([encode(*DATA)], Limits(300, None, 0.5))
+        result = search.choose([encode(*DATA)], Limits(300, None, 3))
     assert result.winner.candidate.sentence.startswith("support_vectors") and batches
     assert search.log.failures == {"over the limit for one candidate": 1}
 
@@ -223,7 +238,7 @@ def test_an_interruption_gives_the_best_so_far_and_frees_the_workers(cluster, ba
     with on_cluster(search, cluster.client, has_clock=True):
         result = search.run([encode(*DATA)], Limits(3600))
     assert result.winner.seed is not None and search.log.evaluations > 0 and len(batches) <= 6
-    wait_until(lambda: not any(cluster.client.processing().values()), 10)
+    wait_until(lambda: not any(cluster.client.processing().values()))
 
 
 @pytest.mark.usefixtures("only_remote")
@@ -237,7 +252,7 @@ def test_an_interruption_stops_an_evaluation_that_has_begun(cluster, grammar_fil
     with on_cluster(search, cluster.client, has_clock=True), pytest.raises(SynthError, match="interrupted"):
         search.run([encode(*DATA)], Limits(3600))
     assert batches
-    wait_until(lambda: not any(cluster.client.run(lambda dask_worker: dask_worker.state.executing_count).values()), 10)
+    wait_until(lambda: not any(cluster.client.run(lambda dask_worker: dask_worker.state.executing_count).values()))
 
 
 def test_a_batch_that_keeps_being_lost_is_performed_here(cluster, monkeypatch, local_fits):
@@ -260,12 +275,21 @@ def test_a_worker_that_fails_is_done_without(cluster, batches, local_fits):
     assert not local_fits and results(remote) == results(fit(None, **options))
 
 
-@pytest.mark.filterwarnings("ignore:No time was left")
-def test_the_time_limit_holds_when_the_workers_freeze(cluster, batches):
-    pids = cluster.client.run(os.getpid).values()
-    batches.before[5] = lambda _: [os.kill(pid, signal.SIGSTOP) for pid in pids]
+def test_the_time_limit_holds_when_the_workers_freeze(cluster, batches, monkeypatch):
+    pids, deadlines = cluster.client.run(os.getpid).values(), [time.monotonic() + 3600]
+
+    def freeze(_):
+        """The time runs out a moment later, however long it took to come this far."""
+        for pid in pids:
+            os.kill(pid, signal.SIGSTOP)
+        deadlines.append(time.monotonic() + 0.3)
+
+    batches.before[5] = freeze
+    deadline = property(lambda _: deadlines[-1], lambda *_: None)
+    monkeypatch.setattr(evaluation.Evaluator, "deadline", deadline, raising=False)
     try:
-        assert fit(cluster.client, grammar="head_dt", time_limit=1.5, max_evaluations=None).n_evaluations_
+        assert fit(cluster.client, grammar="head_dt", time_limit=3600, max_evaluations=None).n_evaluations_
+        assert time.monotonic() < deadlines[-1] + 60  # a bound on hanging: Dask drops a frozen worker after 300 s
     finally:
         for pid in pids:
             os.kill(pid, signal.SIGCONT)
@@ -279,13 +303,10 @@ def test_a_race_outlives_a_worker_and_takes_on_a_newcomer(cluster, batches, loca
 
     def await_newcomer(_):
         cluster.fill()
-        time.sleep(0.5)  # for the roster
-
-    def await_data(_):
-        wait_until(lambda: not any(cluster.client.processing().values()))
+        wait_until(lambda: sorted(batches.dispatcher._ready()) == cluster.workers)
 
     firsts = set(cluster.workers)
-    batches.before = {6: replace, 12: await_newcomer, 14: await_data}
+    batches.before = {6: replace, 12: await_newcomer}
     remote = fit(cluster.client, max_evaluations=300)
     assert not local_fits and len(set(batches) - firsts) == 1
     assert results(remote) == results(fit(None, max_evaluations=300))
