@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -22,6 +23,7 @@ def predict(
 ) -> None:
     """Predict each row's class, as CSV."""
     from synth import load_model
+    from synth.cli.predictions import Predictions
     from synth.cli.sources import read_to_predict
     from synth.data.files.writing import write_text
     from synth.export import csv_output
@@ -33,15 +35,16 @@ def predict(
     learner = load_model(model)
     features = read_to_predict(data, learner._schema, Reading(missing=missing, encoding=encoding))
 
-    labels = learner.classes_.tolist()
-    cells = dict(zip(labels, csv_output.inert(map(str, labels), "label"), strict=True))
-    header, columns = ["prediction"], [[cells[label] for label in learner.predict(features).tolist()]]
+    predictions, labels = Predictions(learner, features), list(map(str, learner.classes_.tolist()))
+    cells = csv_output.inert(labels, "label")
+    header = ["prediction"]
+    columns: list[Sequence[str | float]] = [[cells[place] for place in predictions.places()]]
     if proba:
         header += [f"p({label})" for label in labels]
-        columns += learner.predict_proba(features).T.tolist()
+        columns += predictions.probabilities()
     if explain:
         header.append("explanation")
-        columns.append(csv_output.inert(learner._explanations(features), "explanation"))
+        columns.append(csv_output.inert(predictions.explanations(), "explanation"))
     text = csv_output.as_csv([header, *zip(*columns, strict=True)])
     if out:
         with unwind_on_signal():

@@ -62,3 +62,16 @@ def test_a_terminal_gets_no_control_character(synth, awkward, monkeypatch, form)
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
     printed = synth(*command)
     assert "title" in printed.out and (printed.out + printed.err).replace("\n", "").replace("\t", "").isprintable()
+
+
+def test_the_model_is_run_once_for_every_column_and_its_classes_need_not_be_sorted(synth, monkeypatch):
+    X = pd.DataFrame({"x": [0, 0, 0, 1, 1, 1, 2, 2]})
+    learner = Learner("tree").fit(X, pd.Series(pd.Categorical([*"bbaccaab"], categories=[*"bca"])))
+    save_model(learner, "model.json")
+    X.to_csv("data.csv", index=False)
+    labels, shares = learner.predict(X).tolist(), learner.predict_proba(X).tolist()
+    calls, probabilities = [], Learner._probabilities
+    monkeypatch.setattr(Learner, "_probabilities", lambda *given: calls.append(1) or probabilities(*given))
+    _, *rows = csv.reader(synth("predict", "model.json", "data.csv", "--proba", "--explain").out.splitlines())
+    assert [row[0] for row in rows] == labels and [list(map(float, row[1:4])) for row in rows] == shares
+    assert all(f" THEN {row[0]} (" in row[4] for row in rows) and len(calls) == 1

@@ -11,6 +11,7 @@ import pytest
 
 import synth
 from synth import Learner
+from synth.cli.predictions import Predictions
 from synth.errors import SynthError
 from tests.export import cases
 from tests.families.test_contract import degenerate_data
@@ -56,7 +57,9 @@ def test_degenerate_data_is_exported(case):
     members = "j48, part, naive_bayes, naive(likelihood=gaussian(transform=tf_idf)), tan, logistic"
     learner = Learner(f"vote(members=[{members}])").fit(X, y)
     assert_same_model(learner, X[:8])
-    assert all(learner._explanations(X[:8])) and learner._picture() and learner._model.draw(learner._schema)
+    assert (
+        all(Predictions(learner, X[:8]).explanations()) and learner._picture() and learner._model.draw(learner._schema)
+    )
 
 
 def test_a_tree_deeper_than_pythons_limits():

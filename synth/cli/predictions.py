@@ -1,0 +1,32 @@
+"""A model's answers for some rows, as the columns that `synth predict` writes."""
+
+from typing import Any
+
+import numpy as np
+
+from synth.estimators.learner import Learner
+from synth.export.rows import named_rows
+
+
+class Predictions:
+    """The model is run once, whichever columns are asked for."""
+
+    def __init__(self, learner: Learner, features: Any) -> None:
+        self._learner = learner
+        self._matrix = learner._matrix(features)
+        self._shares = learner._probabilities(self._matrix)
+        self._likeliest = self._shares.argmax(axis=1)
+
+    def places(self) -> list[int]:
+        """Of each row's class, in `classes_`."""
+        return list(self._learner._places[self._likeliest])
+
+    def probabilities(self) -> list[list[float]]:
+        """A column for each of `classes_`."""
+        return [self._shares[:, at].tolist() for at in np.argsort(self._learner._places)]
+
+    def explanations(self) -> list[str]:
+        """For each row, the rule, path or main evidence behind its class."""
+        schema = self._learner._schema
+        explain = self._learner._model.explainer(schema)
+        return list(map(explain, named_rows(self._matrix, schema), self._likeliest.tolist()))
