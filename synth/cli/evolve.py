@@ -121,7 +121,7 @@ def evolve(
         history = History(plan, tuple(fingerprint(*file, folder) for file in digests.items()), leg)
         with (
             run_folder.begun(folder, history.header(), run.has_found_nothing),
-            run.journalled(folder, history) as search,
+            run.journalled(folder, history, {}) as search,
         ):
             ending = run.save(search(), folder, history)
     run.conclude(ending, folder, as_json=as_json)

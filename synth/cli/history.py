@@ -11,7 +11,7 @@ import cattrs
 
 from synth.cli.plan import Input, Plan
 from synth.errors import SynthError
-from synth.search.journal import Line, read_lines
+from synth.search.journal import Line, Outcomes, facts_of, read_lines
 from synth.search.limits import CANDIDATE_SHARE, Limits
 from synth.search.log import Checkpoint
 
@@ -72,23 +72,26 @@ class History:
         return Leg(left, total, furthest)
 
 
-def read_history(path: Path) -> History:
+def read_journal(path: Path) -> tuple[History, Outcomes]:
     lines = read_lines(path)
     header = next(lines, {})
     if header.get("format") != FORMAT:
         raise SynthError(f"{path} is not a run's journal, or its first line is damaged.")
     if header.get("version") != VERSION:
         raise SynthError(f"{path} has format version {header.get('version')}, and this synth reads {VERSION}. Upgrade.")
+    outcomes: Outcomes = {}
     try:
         history = cattrs.structure(header, History)
         before = history
         for line in lines:
-            if "leg" in line:
+            if "outcome" in line:
+                outcomes[line["outcome"]] = facts_of(line)
+            elif "leg" in line:
                 before = attrs.evolve(history)
             history = before if "abandoned" in line else _take(history, line)
     except (cattrs.BaseValidationError, LookupError, TypeError, ValueError) as error:
         raise SynthError(f"{path} is damaged: {cattrs.transform_error(error)[0]}") from None
-    return history
+    return history, outcomes
 
 
 def _take(history: History, line: Line) -> History:

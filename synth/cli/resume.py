@@ -30,7 +30,7 @@ def resume(
     import cattrs
 
     from synth.cli import run_folder
-    from synth.cli.history import read_history
+    from synth.cli.history import read_journal
     from synth.cli.plan import relocated, unchanged
     from synth.cli.running import Run
     from synth.estimators.remote import on_cluster
@@ -40,7 +40,7 @@ def resume(
     if not run_folder.has_journal(folder):
         raise SynthError(f"{folder} holds no run to go on with: it has no {run_folder.JOURNAL}. Use synth evolve.")
     with run_folder.locked(folder):
-        history = read_history(folder / run_folder.JOURNAL)
+        history, outcomes = read_journal(folder / run_folder.JOURNAL)
         plan, digests = relocated(history.plan, history.inputs, folder)
         has_model = run_folder.has_own_model(folder)
         if history.ending and has_model and not more_seconds and evaluations in (None, history.leg.evaluations):
@@ -53,7 +53,7 @@ def resume(
             run = Run(plan, jobs)
         with (
             on_cluster(run.search, scheduler, has_clock=history.leg.seconds is not None),
-            run.journalled(folder, history) as search,
+            run.journalled(folder, history, outcomes) as search,
         ):
             run.note({"leg": cattrs.unstructure(history.leg)})
             try:

@@ -20,7 +20,7 @@ from synth.language.plugins import load_components
 from synth.report.page import render_page
 from synth.report.summary import Summary
 from synth.search.estimate import Estimate, search_and_estimate
-from synth.search.journal import Journal, Line
+from synth.search.journal import Journal, Line, Outcomes
 from synth.search.limits import Limits
 from synth.search.log import Log
 from synth.search.result import Result
@@ -62,10 +62,10 @@ class Run:
         self._test = [sources.read_test(Path(plan.test), self._tables[0], plan.reading)] if plan.test else []
 
     @contextmanager
-    def journalled(self, folder: Path, history: History) -> Iterator[Callable[[], Found]]:
+    def journalled(self, folder: Path, history: History, earlier: Outcomes) -> Iterator[Callable[[], Found]]:
         """Gives the search of the history's latest leg. A signal that comes inside stops it, but not the saving."""
         try:
-            with closing(Journal(folder / run_folder.JOURNAL)) as self._journal:
+            with closing(Journal(folder / run_folder.JOURNAL, earlier)) as self._journal:
                 self.search.log = Log(history.leg.start, self._journal)
                 with stop_on_signal(self.search.log.interrupt) as self._signals:
                     yield lambda: self._watch(history.leg.limits(self.plan.candidate_seconds))

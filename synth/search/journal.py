@@ -13,12 +13,14 @@ from typing import Any
 import numpy as np
 
 from synth.data.measures import Floats
-from synth.errors import SynthError
 from synth.search.trials import Outcome
 
 _SYNC_SECONDS = 1
 
 Line = dict[str, Any]
+_Facts = tuple[float, tuple[Floats, ...], float, int, float, str | None]
+Outcomes = dict[str, _Facts]
+"""What `facts_of` gives for each line with an `outcome`, by that."""
 
 
 def read_lines(path: Path) -> Iterator[Line]:
@@ -31,11 +33,9 @@ def read_lines(path: Path) -> Iterator[Line]:
 
 
 class Journal:
-    def __init__(self, path: Path) -> None:
-        try:
-            self._outcomes = {line["outcome"]: _facts(line) for line in read_lines(path) if "outcome" in line}
-        except (LookupError, TypeError, ValueError) as error:
-            raise SynthError(f"{path} is damaged: {error!r}") from None
+    def __init__(self, path: Path, earlier: Outcomes) -> None:
+        """It empties `earlier` as it recalls them."""
+        self._outcomes = earlier
         self._file = path.open("ab")
         self._file.write(b"\n")  # ends a torn line
         self._synced = time.monotonic()
@@ -65,7 +65,7 @@ class Journal:
             self._file.close()
 
 
-def _facts(line: Line) -> tuple[float, tuple[Floats, ...], float, int, float, str | None]:
+def facts_of(line: Line) -> _Facts:
     evidence = tuple(np.array(part, dtype=np.float64) for part in line["evidence"])
     score, failure = (float(line["score"]), None) if evidence else (-math.inf, str(line["failure"]))
     return score, evidence, float(line["size"]), int(line["work"]), float(line["seconds"]), failure

@@ -190,3 +190,12 @@ def test_a_released_run_folder_opens_and_goes_on(synth, released):
     assert all(load_model(path).size_ == int(path.stem[5:]) for path in Path("run/front").iterdir())
     earlier = json.loads(synth("resume", "run", "--json").out)["evaluations"]
     assert json.loads(synth("resume", "run", "--evaluations", 200, "--json").out)["evaluations"] > earlier
+
+
+def test_each_line_of_the_journal_is_parsed_once(synth, monkeypatch):
+    synth("evolve", "wine.csv", "--evaluations", 20)
+    lines = Path("run/journal.jsonl").read_bytes().splitlines(keepends=True)
+    parsed, loads = [], json.loads
+    monkeypatch.setattr(json, "loads", lambda text, **options: parsed.append(text) or loads(text, **options))
+    synth("resume", "run", "--evaluations", 30)
+    assert [text for text in parsed if text in lines] == lines
