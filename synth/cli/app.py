@@ -2,6 +2,7 @@
 
 import sys
 import warnings
+from functools import cache
 
 import typer
 
@@ -29,7 +30,8 @@ app.add_typer(grammar.app, name="grammar")
 def run() -> None:
     with warnings.catch_warnings():
         warnings.simplefilter("always", SynthWarning)
-        warnings.showwarning = lambda message, *_, **__: tell(f"Warning: {message}")
+        tell_once = cache(tell)
+        warnings.showwarning = lambda message, *_, **__: tell_once(f"Warning: {message}")
         try:
             app(prog_name="synth")
         except Stopped as stop:

@@ -118,11 +118,12 @@ class Cluster:
             if self._client.status != "running":
                 raise ConnectionError
             present = set(self._client.nthreads(callback_timeout=_PATIENCE))
+            self._ready &= present  # one that comes back at the same address has loaded nothing
             if new := sorted(present - self._ready):
                 self._prepare(new)
         except OSError:
             raise SynthError("The cluster no longer answers. Once it does, the same command goes on.") from None
-        return sorted(present & self._ready)
+        return sorted(self._ready)
 
     def _prepare(self, addresses: list[str]) -> None:
         """One that goes meanwhile is left out."""

@@ -45,6 +45,10 @@ class Roster:
                 self._present = self._client.nthreads(callback_timeout=PATIENCE)
             except Exception:  # the scheduler is gone or frozen, or the client was closed
                 self._present = {}
+                continue
+            # One that comes back at the same address is a new process, and is judged afresh.
+            self._checked.intersection_update(self._present)
+            self._shunned.intersection_update(self._present)
             if newcomers := self._present.keys() - self._checked:
                 with suppress(Exception):  # they are asked again in the next round
                     self._admit(newcomers)

@@ -6,6 +6,7 @@ import pytest
 
 from synth.errors import SynthError, SynthWarning
 from synth.search.cluster import connect, connecting
+from tests.cli.conftest import synth  # noqa: F401
 from tests.clusters import Loopback
 
 
@@ -72,3 +73,10 @@ def test_another_version_of_a_library_is_a_warning(cluster, tmp_path, monkeypatc
     monkeypatch.syspath_prepend(tmp_path)
     with pytest.warns(SynthWarning, match="scikit-learn 99.0"):
         connect(cluster.address).close()
+
+
+def test_a_command_gives_that_warning_once(cluster, synth, tmp_path, monkeypatch):  # noqa: F811
+    install(tmp_path, "scikit_learn", "99.0")
+    monkeypatch.syspath_prepend(tmp_path)
+    options = "--grammar", "head_dt", "--evaluations", 2, "--scheduler", cluster.address
+    assert synth("evolve", "wine.csv", *options).err.count("scikit-learn 99.0") == 1
