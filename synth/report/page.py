@@ -22,7 +22,7 @@ def render_page(summary: Summary, progress: Sequence[tuple[float, float]], cauti
     sizes, scores = [point.size for point in result.finalists], [sign * point.score for point in result.finalists]
     return _TEMPLATE.render(
         summary=summary,
-        cautions=cautions,
+        cautions=[*cautions, *summary.cautions],
         estimates=[summary.signed(estimate) for estimate in summary.estimates],
         sentence=abridge(result.winner.candidate.algorithm),
         explanation=explanation(result.winner.candidate.algorithm),

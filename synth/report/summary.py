@@ -60,10 +60,16 @@ class Summary:
     def sign(self) -> int:
         return METRICS[self.metric].sign
 
+    @property
+    def cautions(self) -> list[str]:
+        if self.result.winner.seed is not None:
+            return []
+        return ["The winner could not be refitted on all rows, so its model was fitted on part of them."]
+
     def as_json(self) -> str:
         front = [
             {"size": point.size, "search_score": self.sign * point.score, "algorithm": point.candidate.sentence}
-            | {"model": str(path)}
+            | {"model": str(path), "refitted": point.seed is not None}
             for point, path in zip(self.result.finalists, self.saved.front, strict=False)
         ]
         return json.dumps(
@@ -73,6 +79,7 @@ class Summary:
                 "seconds": round(self.seconds, 3),
                 "metric": self.metric,
                 "size": self.result.winner.size,
+                "refitted": self.result.winner.seed is not None,
                 "search_score": self.sign * self.result.winner.score,
                 "estimates": [
                     attrs.asdict(self.signed(estimate), filter=attrs.filters.exclude("confusion"))
@@ -99,6 +106,7 @@ class Summary:
             yield title + _shortened(learner.describe(), path)
         winner = self.result.winner
         yield f"Algorithm: {abridge(winner.candidate.algorithm)}"
+        yield from self.cautions
         for title, estimate in zip(titles, self.estimates, strict=False):
             yield title + self._estimate(self.signed(estimate))
         if len(lines := self._front()) > 1:

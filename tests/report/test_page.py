@@ -11,6 +11,7 @@ import pytest
 from synth.report import charts
 from synth.report.confusion import lay_out
 from synth.report.merits import merits
+from synth.search.limits import Limits
 from synth.search.log import Record
 from tests.cli.conftest import synth  # noqa: F401
 from tests.generated import mixed_data
@@ -95,3 +96,14 @@ def test_charts_keep_their_points_in_the_frame_and_in_order(scores):
     for chart in (charts.over_time(list(enumerate(scores)), 3), charts.against_size([0, 1234][: len(scores)], scores)):
         assert all(charts.LEFT <= x <= charts.RIGHT and charts.TOP <= y <= charts.BOTTOM for x, y in chart.points)
         assert (chart.points[0][1] > chart.points[-1][1]) == (scores[0] < scores[-1]) and len(chart.y_ticks) > 1
+
+
+@pytest.mark.parametrize("has_time", [True, False])
+def test_every_account_of_a_run_says_if_the_winner_was_not_refitted(synth, monkeypatch, has_time):  # noqa: F811
+    monkeypatch.setattr(Limits, "last_moment", math.inf if has_time else -1.0)
+    summary = json.loads(synth("evolve", "wine.csv", "--no-estimate", "--evaluations", 5, "--json").out)
+    assert summary["refitted"] is has_time
+    for point in summary["front"]:
+        assert point["refitted"] is (has_time or point["algorithm"] != summary["algorithm"])
+    for text in (synth("resume", "run").out, Page("run/report.html").text):
+        assert ("could not be refitted on all rows" not in text) is has_time

@@ -14,7 +14,7 @@ from synth.study.report.diagram import draw_diagram
 from synth.study.report.pairing import Paired, pair_up
 from synth.study.report.reading import Results
 from synth.study.report.table import Table
-from synth.study.report.words import at_limit, file_name
+from synth.study.report.words import at_limit, file_name, tally
 from synth.study.statistics import LEVEL
 
 
@@ -85,7 +85,7 @@ def compile_report(results: Results) -> Report:
         title=f"{counted(methods, 'method')} on {counted(datasets, 'data set')}",
         basis=_basis(results, paired),
         is_study=results.is_study,
-        cautions=paired.cautions,
+        cautions=paired.cautions + (_overruns(searching) if results.is_study else []),
         sections=[_section(comparison, paired, results.measure) for comparison in reversed(comparisons)],
         friedman=tables.friedman(comparisons),
         against_time=_against_time(comparisons, results.measure, colours) if len(comparisons) > 1 else [],
@@ -102,6 +102,15 @@ def _basis(results: Results, paired: Paired) -> str:
     averaged = f", averaged over {span} runs on each data set" * bool(runs.max() > 1)
     better = "Higher" if results.sign > 0 else "Lower"
     return f"By {name(results.measure)}{averaged}. {better} is better. Tests are at the level {LEVEL}."
+
+
+def _overruns(rows: pd.DataFrame) -> list[str]:
+    if (late := searches.overrun(rows)).empty:
+        return []
+    return [
+        f"{len(late):,} of {counted(len(rows), 'search', 'searches')} overran the time limit: {tally(late['method'])}. "
+        "A refit is then given up, and a model of part of the training rows is tested."
+    ]
 
 
 def _section(comparison: Comparison, paired: Paired, measure: str) -> Section:

@@ -1,7 +1,5 @@
 """One score for each method on each data set, from the runs that all methods have. The rules for failures and gaps."""
 
-from collections.abc import Iterable
-
 import numpy as np
 import pandas as pd
 from attrs import frozen
@@ -9,7 +7,7 @@ from attrs import frozen
 from synth.errors import SynthError
 from synth.families.wording import counted
 from synth.study.report.reading import Results
-from synth.study.report.words import at_limit, listed
+from synth.study.report.words import at_limit, listed, tally
 from synth.study.statistics import ranks_of
 
 
@@ -39,7 +37,7 @@ def pair_up(results: Results) -> Paired:
         raise SynthError(f"No {what} has a score from every method. {_who_lacks(scored)} Choose some with --methods.")
 
     gaps_last = {}
-    if lost := [name for name in rows["dataset"].unique() if name not in set(shared["dataset"])]:
+    if lost := rows["dataset"][~rows["dataset"].isin(shared["dataset"])].unique().tolist():
         gaps_last = {limit: _gaps_last(results.sign * table) for limit, table in _means(scored).items()}
         cautions.append(
             f"The comparison leaves out {len(lost):,} of {counted(rows['dataset'].nunique(), 'data set')}, for every "
@@ -62,10 +60,10 @@ def _with_failures_scored(results: Results, failures: pd.DataFrame, cautions: li
         return rows
     # A cost is one more than the worst, or a failure would tie with a method whose cost never varies.
     worst = 0.0 if results.sign > 0 else rows.groupby("dataset")["score"].transform("max") + 1
-    counts = [f"{method} ({count:,})" for method, count in failures["method"].value_counts().items()]
+    counts_as = f"a {results.measure} of 0" if results.sign > 0 else "the worst on its data set, plus 1"
     cautions.append(
-        f"{len(failures):,} of {counted(len(rows), 'cell')} failed: {listed(counts)}. A failed cell counts as "
-        + (f"a {results.measure} of 0." if results.sign > 0 else "the worst on its data set, plus 1.")
+        f"{len(failures):,} of {counted(len(rows), 'cell')} failed: {tally(failures['method'])}. "
+        f"A failed cell counts as {counts_as}."
     )
     return rows.assign(score=rows["score"].where(rows["error"] == "", worst))
 
@@ -100,7 +98,7 @@ def _runs(rows: pd.DataFrame) -> int:
 def _who_lacks(scored: pd.DataFrame) -> str:
     full = _runs(scored) * scored["limit"].nunique()
     counts = scored["method"].value_counts(ascending=True)
-    lacking: Iterable[str] = [f"{method} lacks {full - count:,}" for method, count in counts.items() if count < full]
+    lacking = [f"{method} lacks {full - count:,}" for method, count in counts.items() if count < full]
     return f"Of {counted(full, 'score')}, {listed(lacking)}." if lacking else "No method has one."
 
 

@@ -24,16 +24,14 @@ COSTS = ("size", "seconds")
 _DATASET = ("dataset", "datasetname", "datasets", "data", "problem", "task")
 _METHOD = ("method", "methodname", "algorithm", "classifier", "classifiername", "model", "learner")
 _RUN = ("seed", "fold", "run", "repeat", "repetition", "trial", "split")
-_SUMMARY = re.compile(
-    r"(overall|grand)?(total|sum|median|std|stdev|wins|ranks?|(mean|average|avg)(ranks?|score)?)", re.IGNORECASE
-)
+_SUMMARY = re.compile(r"(overall|grand)?(total|sum|median|std|stdev|wins|ranks?|(mean|average|avg)(ranks?|score)?)")
 _UNNAMED = re.compile(r"column \d+|Unnamed: \d+")
 
 
 @frozen(eq=False)
 class Results:
     rows: pd.DataFrame
-    """dataset, method, limit, run, score and error. A study's also have search_metric, kind and the two scores."""
+    """dataset, method, limit, run, score and error. A study's also have search_metric, kind, seconds and two scores."""
     measure: str
     sign: int
     """-1 if lower is better."""
@@ -119,8 +117,11 @@ class _Sheet:
         return ["" if pd.isna(text) else str(text) for text in np.asarray(self.file.values(at, "nominal"))]
 
     def names(self, at: int) -> list[str]:
-        # Our own CSV files put a ' before a name that a spreadsheet would run.
-        return list(map(_unescaped, self.texts(at)))
+        """A name may be what elsewhere marks a gap. Our CSV files put a ' before one that a spreadsheet would run."""
+        file = self.file
+        return list(
+            map(_unescaped, map(file.typist.trim, file._cells(at)) if isinstance(file, Grid) else self.texts(at))
+        )
 
     def numbers(self, at: int) -> Floats:
         return np.asarray(self.file.values(at, "numeric"), dtype=np.float64)
@@ -156,7 +157,7 @@ def _with_study_columns(rows: pd.DataFrame, sheet: _Sheet, measure: str) -> pd.D
     """Someone may have deleted some of them. A cell without its score has still failed."""
     for name in ("search_metric", "kind", "error"):
         rows[name] = "" if (at := sheet.find(_bare(name))) is None else sheet.texts(at)
-    for name in ("search_score", "test_score"):
+    for name in ("search_score", "test_score", "seconds"):
         rows[name] = math.nan if (at := sheet.find(_bare(name))) is None else sheet.numbers(at)
     if measure.lower() in QUALITIES:
         rows.loc[rows["score"].isna() & (rows["error"] == ""), "error"] = "No score, and no cause given"

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from synth.data.measures import METRICS
+from synth.search.limits import Limits
 
 KINDS = ("tree", "rules", "bayes", "linear", "ensemble", "other", "failed")
 
@@ -10,6 +11,12 @@ KINDS = ("tree", "rules", "bayes", "linear", "ensemble", "other", "failed")
 def searches_in(rows: pd.DataFrame) -> pd.DataFrame:
     """Every row of the methods that search, the failed ones too."""
     return rows[rows["method"].isin(rows.dropna(subset=["search_score", "test_score"])["method"])]
+
+
+def overrun(searches: pd.DataFrame) -> pd.DataFrame:
+    """The rows that went on past the moment at which a refit is given up."""
+    last_moments = searches["limit"].map(lambda limit: Limits(limit, started=0).last_moment)
+    return searches[(searches["seconds"] > last_moments) & (searches["error"] == "")]
 
 
 def overfitting(searches: pd.DataFrame) -> pd.DataFrame:

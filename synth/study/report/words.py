@@ -1,5 +1,6 @@
 """How the report writes limits, lists and p-values."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 from synth.families import wording
@@ -25,6 +26,10 @@ def listed(names: Iterable[str]) -> str:
     if len(shown) > _MOST_LISTED + 1:
         shown[_MOST_LISTED:] = [f"{len(shown) - _MOST_LISTED:,} more"]
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def tally(names: Iterable[str]) -> str:
+    return listed(f"{name} ({count:,})" for name, count in Counter(names).most_common())
 
 
 def p_value(p: float) -> str:

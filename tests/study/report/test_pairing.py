@@ -57,3 +57,9 @@ def test_a_study_knows_its_measures_and_their_directions(paired):
         paired(study(), "gmaen")
     with pytest.raises(SynthError, match="a higher gmean is better"):
         paired(study(), lower_is_better=True)
+
+
+@pytest.mark.parametrize("name", ["?", "NA", "nan", "#N/A", "-", "None", "Mean", "dataset", "1,5", "007"])
+def test_a_studys_names_stay_names(paired, name):
+    scores = paired(study().replace({"set0": name, "fast": name})).scores[2]
+    assert scores.shape == (6, 3) and scores.loc[name, name] == pytest.approx(0.675)

@@ -155,3 +155,11 @@ def test_long_names_are_shortened_and_stay_distinct():
     short = labels(["x" * 50 + middle + "x" * 50 for middle in "ab"]).values()
     assert len(set(short)) == 2
     assert max(map(len, short)) < 50
+
+
+def test_searches_that_overran_their_limit_are_counted(synth):  # noqa: F811
+    rows = study(limits=[2]).assign(seconds=2.49)
+    rows.loc[rows.eval("method != 'fast' and dataset == 'set0'"), "seconds"] = 2.51  # `fixed` has no limit to keep
+    rows.to_csv("results.csv", index=False)
+    said = "2 of 24 searches overran the time limit: slow (2)."
+    assert said in synth("report", ".").err and said in Page("report.html").text
