@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
     Runner = Callable[[list[Cell], dict[str, Packed]], Generator[tuple[Cell, list[Row]], None, None]]
 
+_OPTIONS_AS_KEYS = 'In a plan, such an option is a key of the data set, as in { path = "FILE", ignore = ["COL"] }.'
+
 
 def experiment(
     plan_file: Annotated[Path, typer.Argument(metavar="PLAN.toml", help="The data sets, methods, folds and limits.")],
@@ -108,7 +110,12 @@ def _read(file: "DataFile", plan: "Plan") -> "Packed":
     from synth.data.files.opening import naming
     from synth.study.folds import pack
 
-    source = sources.read_training(file.path, Reading(**file.reading))
-    sources.warn_of_suspects(file.path, source)
+    try:
+        source = sources.read_training(file.path, Reading(**file.reading))
+    except SynthError as error:
+        names_an_option = any(f"--{key}" in str(error) for key in file.reading)
+        raise SynthError(f"{error}\n{_OPTIONS_AS_KEYS}" if names_an_option else str(error)) from None
+    if sources.warn_of_suspects(file.path, source):
+        terminal.tell(_OPTIONS_AS_KEYS)
     with naming(file.path):
         return pack(encode(*source), plan.folds, shuffle=plan.shuffle)

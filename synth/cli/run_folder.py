@@ -7,8 +7,7 @@ from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
+from synth.data.files.locking import LOCK, holding
 from synth.data.files.writing import drafts_in, write_text
 from synth.errors import SynthError
 from synth.estimators.learner import Learner
@@ -18,7 +17,6 @@ from synth.search.journal import Line
 
 JOURNAL, REPORT = "journal.jsonl", "report.html"
 
-_LOCK = ".lock"
 _REPLACED = ".replaced-[0-9]*.jsonl"
 """The journals of the runs that `--force` is replacing. While there is one, the results are not yet the new run's."""
 _MODELS = ("model.json", "models/[0-9]*-*.json")
@@ -41,7 +39,7 @@ def has_own_model(folder: Path) -> bool:
 def owner_of(path: Path) -> Path | None:
     """The run folder that keeps, or will keep, one of its own files at this path."""
     path = path.resolve()
-    for pattern in (*_FILES, _REPLACED, _LOCK):
+    for pattern in (*_FILES, _REPLACED, LOCK):
         if path.match(pattern) and has_journal(folder := path.parents[pattern.count("/")]):
             return folder
     return None
@@ -59,19 +57,9 @@ def _replaced(folder: Path) -> list[Path]:
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
-    """The system frees the lock when its process ends, however that happens."""
-    lock = FileLock(folder / _LOCK, blocking=False)
-    try:
-        lock.acquire()
-    except Timeout:
-        raise SynthError(f"Another process is running in {folder}. Wait for it, or choose another folder.") from None
-    except OSError as error:
-        raise SynthError(f"Cannot write in the folder {folder}: {error.strerror}.") from None
-    try:
+    with holding(folder):
         _tidy(folder)
         yield
-    finally:
-        lock.release()
 
 
 def _tidy(folder: Path) -> None:
@@ -111,7 +99,7 @@ def claimed(folder: Path | None, *, force: bool) -> Iterator[Path]:
         finally:
             if is_new and not (name / JOURNAL).exists():
                 with suppress(OSError):
-                    (name / _LOCK).unlink()
+                    (name / LOCK).unlink()
                     name.rmdir()
 
 

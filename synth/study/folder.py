@@ -6,8 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
+from synth.data.files.locking import holding
 from synth.data.files.writing import drafts_in, write_text
 from synth.errors import SynthError
 from synth.study.folds import Packed, fingerprints
@@ -25,15 +24,7 @@ Record = dict[str, Any]
 @contextmanager
 def opened(folder: Path, plan: Plan, data: Mapping[str, Packed]) -> Iterator[Results]:
     """Lock the folder, and begin the study or go on with it. The plan may have grown, but nothing may have changed."""
-    lock = FileLock(folder / ".lock", blocking=False)
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        lock.acquire()
-    except Timeout:
-        raise SynthError(f"Another process is running in {folder}. Wait for it, or choose another folder.") from None
-    except OSError as error:
-        raise SynthError(f"Cannot write in the folder {folder}: {error.strerror}.") from None
-    try:
+    with holding(folder):
         for draft in (*drafts_in(folder, RECORD), *drafts_in(folder, RESULTS)):
             draft.unlink()
         record = _record_of(plan, data)
@@ -45,8 +36,6 @@ def opened(folder: Path, plan: Plan, data: Mapping[str, Packed]) -> Iterator[Res
         results = Results(folder / RESULTS, [*plan.datasets, *plan.methods])
         _write(folder / RECORD, _merged(earlier, record, results) if len(results) else record)
         yield results
-    finally:
-        lock.release()
 
 
 def _record_of(plan: Plan, data: Mapping[str, Packed]) -> Record:
@@ -56,7 +45,10 @@ def _record_of(plan: Plan, data: Mapping[str, Packed]) -> Record:
         "settings": {key: getattr(plan, key) for key in ("folds", "shuffle", "evaluations", "cores")},
         "datasets": {name: fingerprints(packed) for name, packed in data.items()},
         "methods": {name: method.definition() for name, method in plan.methods.items()},
-        "components": {path.name: digest_of(path) for path in plan.components},
+        "components": {
+            path.name: digest_of(*(other for other in plan.components if other.name == path.name))
+            for path in plan.components
+        },
     }
 
 
@@ -83,7 +75,7 @@ def _merged(earlier: Record, now: Record, results: Results) -> Record:
         is_named = part in ("datasets", "methods")
         for name, entry in now[part].items():
             change = _change(_respelt(earlier[part].get(name, entry)), entry)
-            if change and (not is_named or results.has_rows_of(name)):
+            if change and (not is_named or results.has_rows_of(name, is_method=part == "methods")):
                 advice = "Restore it, give it a new name, delete its rows," if is_named else "Restore it,"
                 raise SynthError(
                     f"The {what} {name!r} has changed since {results.path} was begun ({change}). "

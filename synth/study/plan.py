@@ -15,7 +15,7 @@ from synth.data.files.opening import about
 from synth.data.files.openml import is_openml, openml_id
 from synth.errors import SynthError, suggest
 from synth.language.linking import SHIPPED
-from synth.language.plugins import load_components
+from synth.language.plugins import HOW_TO_LOAD, load_components
 from synth.study.layout import is_output
 from synth.study.methods import NAMED, Method, fixed, method_for
 from synth.study.settings import Settings, is_seconds, is_whole
@@ -27,6 +27,7 @@ _READING_TEXTS, _READING_LISTS = ("target", "weights", "groups", "encoding"), ("
 _SEARCH_KEYS = [name for name in attrs.fields_dict(Method) if name != "algorithm"]
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 _MOST_SEEDS = 10_000
+_HOW_TO_LOAD = 'If it is your own, name its file in the plan: components = ["FILE.py"]'
 _SLASHES = "Write a path with / between its folders, on Windows too."
 
 
@@ -83,7 +84,7 @@ def _naming(place: str | Path) -> Iterator[None]:
     try:
         yield
     except SynthError as error:
-        first, *others = str(error).split("\n")
+        first, *others = str(error).replace(HOW_TO_LOAD, _HOW_TO_LOAD).split("\n")
         raise SynthError("\n".join([about(place, first), *others])) from None
 
 

@@ -61,8 +61,8 @@ class Results:
     def has(self, key: Key) -> bool:
         return (self._written[key[0]], self._written[key[1]], *key[2:]) in self._errors
 
-    def has_rows_of(self, name: str) -> bool:
-        return any(self._written[name] in key[:2] for key in self._errors)
+    def has_rows_of(self, name: str, *, is_method: bool) -> bool:
+        return any(self._written[name] == (method if is_method else dataset) for dataset, method, *_ in self._errors)
 
     def __len__(self) -> int:
         return len(self._errors)

@@ -186,6 +186,30 @@ def test_every_file_is_checked_before_any_work(study):
     assert not Path("out").exists()
 
 
+def test_advice_on_reading_a_file_is_put_in_a_plans_terms(study):
+    Path("odd.csv").write_text("x,y\n" + "".join(f"{row},{'ab'[row % 2]}\n" for row in [*range(40), 41]) + "inf,a\n")
+    Path("keyed.csv").write_text("id,y\n" + "".join(f"k{row},{'ab'[row % 2]}\n" for row in range(40)))
+    assert "is a key of the data set" in study(datasets='["odd.csv"]', code=2).err.partition("--missing")[2]
+    assert "is a key of the data set" in study(datasets='["keyed.csv"]', methods='["j48"]').err.partition("--ignore")[2]
+
+
+def test_a_method_is_not_bound_by_the_rows_of_a_data_set_with_its_name(study):
+    study(methods='["j48", {name="wine", algorithm="cart"}]')
+    pd.read_csv(RESULTS).query("method != 'wine'").to_csv(RESULTS, index=False)
+    study(methods='["j48", {name="wine", algorithm="jrip"}]')
+    assert results()["kind"].tolist() == ["tree", "tree", "rules", "rules"]
+
+
+def test_an_edit_is_noticed_in_either_of_two_files_with_one_name(study):
+    Path("other").mkdir()
+    for path in (Path("own.py"), Path("other/own.py")):
+        path.touch()
+    keys = {"methods": '["j48"]', "components": '["own.py", "other/own.py"]'}
+    study(**keys)
+    Path("own.py").write_text("# edited")
+    assert "'own.py' has changed" in study(code=2, **keys).err
+
+
 def test_names_stay_text_and_still_resume(study):
     keys = {"datasets": '[{path="wine.csv", name="=1+1"}]', "methods": '[{name="@a, \\"é\\"", algorithm="j48"}]'}
     assert "A spreadsheet would run" in study(**keys).err

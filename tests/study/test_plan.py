@@ -94,6 +94,8 @@ def test_default_is_the_estimators_default():
         ({"datasets": '["openml:iris"]'}, "takes a data set's number"),
         ({"methods": '["headdt"]'}, "method 'headdt': .*Did you mean 'head_dt'"),
         ({"methods": '["tree(stop=nope)"]'}, "unknown stop 'nope'"),
+        ({"methods": '["tree(stop=nope)"]'}, r'name its file in the plan: components = \["FILE.py"\]\n'),
+        ({"methods": '[{start_from="mine"}]'}, "name its file in the plan"),
         ({"methods": '["j48", "j48"]'}, "more than one method"),
         ({"methods": "[3]"}, "cannot hold 3"),
         ({"methods": '[{grammar="tre"}]'}, "no shipped grammar or file 'tre'"),
