@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from synth.bench.results import Results, Timing
 
-MARGIN = 1.15
 LEAST_SAMPLES = 3
 
 
@@ -20,32 +19,43 @@ class Pair(NamedTuple):
     def shows_noise(self) -> bool:
         return min(len(self.old.seconds), len(self.new.seconds)) >= LEAST_SAMPLES
 
-    @property
-    def is_slower(self) -> bool:
-        return self.shows_noise and self.new.quartiles[0] > MARGIN * self.old.quartiles[1]
 
-    @property
-    def is_faster(self) -> bool:
-        return Pair(self.new, self.old).is_slower
+class Baseline:
+    def __init__(self, results: Results, tolerance: float) -> None:
+        """The tolerance is a percentage."""
+        self.results = results
+        self._margin = 1 + tolerance / 100
+        self._timings = {_identity(timing): timing for timing in results.timings}
+
+    def pairs(self, new: Results) -> list[Pair]:
+        return [Pair(old, timing) for timing in new.timings if (old := self._timings.get(_identity(timing)))]
+
+    def slower(self, new: Results) -> list[Pair]:
+        return [pair for pair in self.pairs(new) if pair.shows_noise and self._exceeds(pair.new, pair.old)]
+
+    def faster(self, new: Results) -> list[Pair]:
+        return [pair for pair in self.pairs(new) if pair.shows_noise and self._exceeds(pair.old, pair.new)]
+
+    def lost(self, new: Results) -> list[Timing]:
+        """What was timed then, and was tried in vain now."""
+        failed = {(omission.case, omission.data.digest, omission.axis) for omission in new.omissions}
+        matched = {pair.old for pair in self.pairs(new)}  # an omission does not say on how many threads
+        return [
+            timing
+            for timing in self.results.timings
+            if (timing.case, timing.data.digest, timing.axis) in failed and timing not in matched
+        ]
+
+    def doubts(self, timing: Timing) -> bool:
+        """Whether it seems slower, on however few samples."""
+        old = self._timings.get(_identity(timing))
+        return old is not None and len(old.seconds) >= LEAST_SAMPLES and self._exceeds(timing, old)
+
+    def _exceeds(self, timing: Timing, other: Timing) -> bool:
+        return timing.quartiles[0] > self._margin * other.quartiles[1]
 
 
 def _identity(timing: Timing) -> tuple[object, ...]:
     """The data counts by its content, whatever its name. Searches of two lengths are not alike."""
     length = timing.entries if timing.entry == "evaluation" else None
     return timing.case, timing.data.digest, timing.axis, timing.threads, length
-
-
-def pairs(old: Results, new: Results) -> list[Pair]:
-    earlier = {_identity(timing): timing for timing in old.timings}
-    return [Pair(earlier[_identity(timing)], timing) for timing in new.timings if _identity(timing) in earlier]
-
-
-def lost(old: Results, new: Results) -> list[Timing]:
-    """What was timed then, and was tried in vain now."""
-    failed = {(omission.case, omission.data.digest, omission.axis) for omission in new.omissions}
-    matched = {pair.old for pair in pairs(old, new)}  # an omission does not say on how many threads
-    return [
-        timing
-        for timing in old.timings
-        if (timing.case, timing.data.digest, timing.axis) in failed and timing not in matched
-    ]

@@ -1,6 +1,7 @@
 """Time a plan's cases on some workloads."""
 
 import gc
+import math
 import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
@@ -8,9 +9,11 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+import attrs
 from threadpoolctl import threadpool_limits
 
 from synth.bench.cases import Case, Inapplicable
+from synth.bench.comparison import Baseline
 from synth.bench.fit_cases import search_case
 from synth.bench.machine import this_machine, versions
 from synth.bench.plan import Plan
@@ -18,7 +21,10 @@ from synth.bench.results import Data, Omission, Results, Timing
 from synth.bench.timing import CPU_CLOCK, EFFORTS, Effort, Sampler
 from synth.bench.workloads import Workload
 from synth.errors import SynthError, SynthWarning
+from synth.families.wording import counted
 from synth.kernels.budget import OverBudget
+
+_PAUSES = (1, 4, 10)  # seconds
 
 
 class _Job(NamedTuple):
@@ -28,19 +34,40 @@ class _Job(NamedTuple):
     threads: int = 1
 
 
-def run(plan: Plan, workloads: Sequence[Workload], effort: str, tell: Callable[[str], None]) -> Results:
+def run(
+    plan: Plan, workloads: Sequence[Workload], effort: str, tell: Callable[[str], None], old: Baseline | None = None
+) -> Results:
     started, machine = datetime.now(UTC).isoformat(timespec="seconds"), this_machine()
     outcomes: list[Timing | Omission] = []
+    done: list[_Job] = []
     # NumPy's idle threads would count as CPU time. A warning about the data was given when it was read.
     with threadpool_limits(1), warnings.catch_warnings(), _old_objects_frozen():
         warnings.simplefilter("ignore", SynthWarning)
         for workload in workloads:
             if jobs := list(_jobs(plan, workload, machine.cores)):
-                tell(f"Timing {len(jobs)} case{'s' * (len(jobs) != 1)} on {workload.name}.")
+                tell(f"Timing {counted(len(jobs), 'case')} on {workload.name}.")
                 outcomes += _time(jobs, EFFORTS[effort])
+                done += jobs
+        if old:
+            _retime_doubtful(done, outcomes, old, EFFORTS[effort], tell)
     timings = tuple(outcome for outcome in outcomes if isinstance(outcome, Timing))
     omissions = tuple(outcome for outcome in outcomes if isinstance(outcome, Omission))
     return Results(started, effort, machine, versions(), timings, omissions)
+
+
+def _retime_doubtful(
+    jobs: Sequence[_Job], outcomes: list[Timing | Omission], old: Baseline, effort: Effort, tell: Callable[[str], None]
+) -> None:
+    """A busy spell passes, and slower code does not. Work that has become very slow gets all its samples now."""
+    in_full = attrs.evolve(effort, enough_seconds=math.inf)
+    for pause in _PAUSES:
+        doubtful = [at for at, outcome in enumerate(outcomes) if isinstance(outcome, Timing) and old.doubts(outcome)]
+        if not doubtful:
+            return
+        tell(f"Seemingly slower: {counted(len(doubtful), 'case')}. Timing again in {pause} s.")
+        time.sleep(pause)
+        for at, outcome in zip(doubtful, _time([jobs[at] for at in doubtful], in_full), strict=True):
+            outcomes[at] = outcome
 
 
 @contextmanager

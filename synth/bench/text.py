@@ -94,10 +94,11 @@ def _changes(title: str, pairs: Sequence[comparison.Pair]) -> str:
     return f"{title}\n{_table([['Case', 'Data', 'Then', 'Now', 'Ratio'], *rows], left=(0, 1))}"
 
 
-def compared(old: Results, new: Results) -> str:
-    pairs = sorted(comparison.pairs(old, new), key=lambda pair: -pair.ratio)
-    slower, faster = [pair for pair in pairs if pair.is_slower], [pair for pair in reversed(pairs) if pair.is_faster]
-    lines = [f"Against the run of {old.started}, {len(pairs)} of {len(new.timings)} timings have a match."]
+def compared(old: comparison.Baseline, new: Results) -> str:
+    pairs = old.pairs(new)
+    slower = sorted(old.slower(new), key=lambda pair: -pair.ratio)
+    faster = sorted(old.faster(new), key=lambda pair: pair.ratio)
+    lines = [f"Against the run of {old.results.started}, {len(pairs)} of {len(new.timings)} timings have a match."]
     if len(pairs) < len(new.timings):
         lines.append("A match is the same case, on the same data and number of threads.")
     if unsure := sum(not pair.shows_noise for pair in pairs):
@@ -108,7 +109,7 @@ def compared(old: Results, new: Results) -> str:
         lines.append(f"Beyond noise: {len(slower)} slower, {len(faster)} faster.")
     sections = ["\n".join(lines)]
     sections += [_changes(title, found) for title, found in (("Slower:", slower), ("Faster:", faster)) if found]
-    if lost := comparison.lost(old, new):
+    if lost := old.lost(new):
         rows = [[timing.case, _place(timing), _duration(timing.median)] for timing in lost]
         sections.append(f"Timed then, but not now:\n{_table([['Case', 'Data', 'Then'], *rows], left=(0, 1))}")
     return "\n\n".join(sections) + "\n"

@@ -31,8 +31,12 @@ def bench(
     ] = None,
     effort: Annotated[str, typer.Option(metavar="E", help="How long to sample: quick, normal or long.")] = "normal",
     compare: Annotated[
-        Path | None, typer.Option(metavar="OLD.json", help="Show what is slower or faster than in this result.")
+        Path | None,
+        typer.Option(metavar="OLD.json", help="Compare with this result, and exit with 1 if anything is slower."),
     ] = None,
+    tolerance: Annotated[
+        int, typer.Option(min=0, metavar="PERCENT", help="The change that --compare lets pass, beyond the spread.")
+    ] = 15,
     out: Annotated[
         Path | None,
         typer.Option(
@@ -49,6 +53,7 @@ def bench(
 ) -> None:
     """Time the kernels, the classics and the search."""
     from synth.bench import results, text
+    from synth.bench.comparison import Baseline
     from synth.bench.plan import plan_for
     from synth.bench.run import run
     from synth.bench.timing import EFFORTS
@@ -57,16 +62,16 @@ def bench(
     if effort not in EFFORTS:
         raise SynthError(f"Unknown effort {effort!r}. {suggest(effort, EFFORTS)}")
     plan = plan_for(only or ())
-    old = results.load(compare) if compare else None
+    old = Baseline(results.load(compare), tolerance) if compare else None
     out = _checked_out(out, force, [*(data or ()), *([compare] if compare else ())])
     reading = Reading(
         target=target, weights=weights, ignore=ignore, nominal=nominal, missing=missing, encoding=encoding
     )
     workloads = _workloads(data or (), reading)
     if compare and old:
-        _check_comparable(compare, old, workloads)
+        _check_comparable(compare, old.results, workloads)
 
-    new = run(plan, workloads, effort, terminal.tell)
+    new = run(plan, workloads, effort, terminal.tell, old)
     if not new.timings:
         reasons = dict.fromkeys(f"{omission.case}: {omission.reason}." for omission in new.omissions)
         raise SynthError(f"Nothing could be timed. {' '.join(reasons)}")
@@ -82,6 +87,10 @@ def bench(
     with unwind_on_signal():
         write_text(_plot_of(out), picture)
     terminal.tell(f"Saved {out} and {_plot_of(out)}.")
+    if old and (old.slower(new) or old.lost(new)):
+        raise typer.Exit(1)
+    if old and not any(pair.shows_noise for pair in old.pairs(new)):
+        raise SynthError(f"No timing could be judged against {compare}. Time the same cases, with enough --effort.")
 
 
 def _plot_of(out: Path) -> Path:

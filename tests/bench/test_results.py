@@ -4,7 +4,8 @@ from pathlib import Path
 import attrs
 import pytest
 
-from synth.bench import comparison, results, text
+from synth.bench import results, text
+from synth.bench.comparison import Baseline
 from synth.errors import SynthError
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "bench" / "version1.json"
@@ -43,27 +44,27 @@ def test_a_figure_has_no_exponent(value, shown):
     ],
 )
 def test_only_a_change_beyond_noise_counts(then, now, verdict):
-    assert verdict in text.compared(run_of(*then), run_of(*now))
+    assert verdict in text.compared(Baseline(run_of(*then), 15), run_of(*now))
 
 
 def test_only_like_is_matched_with_like():
     data = OLD.timings[0].data
     for change in ({"case": "other"}, {"threads": 2}, {"axis": "rows"}, {"data": attrs.evolve(data, digest="0")}):
-        assert not comparison.pairs(run_of(1), run_of(1, **change))
-    assert not comparison.pairs(run_of(1, entry="evaluation", entries=5), run_of(1, entry="evaluation", entries=6))
-    assert comparison.pairs(run_of(1), run_of(1, data=attrs.evolve(data, name="renamed.csv")))
+        assert not Baseline(run_of(1), 15).pairs(run_of(1, **change))
+    assert not Baseline(run_of(1, entry="evaluation", entries=5), 15).pairs(run_of(1, entry="evaluation", entries=6))
+    assert Baseline(run_of(1), 15).pairs(run_of(1, data=attrs.evolve(data, name="renamed.csv")))
 
 
 def test_a_case_that_no_longer_finishes_is_shown():
     timing = OLD.timings[0]
     new = attrs.evolve(OLD, timings=(), omissions=(results.Omission(timing.case, timing.data, None, "slow"),))
-    assert timing.case in text.compared(OLD, new).partition("Timed then, but not now:")[2]
+    assert timing.case in text.compared(Baseline(OLD, 15), new).partition("Timed then, but not now:")[2]
 
 
 def test_only_the_number_of_threads_that_failed_is_lost():
     one, two = (attrs.evolve(OLD.timings[0], axis="threads", threads=threads) for threads in (1, 2))
     new = attrs.evolve(OLD, timings=(two,), omissions=(results.Omission(one.case, one.data, "threads", "slow"),))
-    assert comparison.lost(attrs.evolve(OLD, timings=(one, two)), new) == [one]
+    assert Baseline(attrs.evolve(OLD, timings=(one, two)), 15).lost(new) == [one]
 
 
 def test_a_machine_without_vectors_says_so():

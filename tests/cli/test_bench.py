@@ -5,8 +5,16 @@ from xml.etree import ElementTree
 
 import pytest
 
+from synth.bench.timing import Sampler
+from synth.kernels.budget import OverBudget
+
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "bench" / "version1.json"
 QUICK = ("--only", "partition", "--effort", "quick")
+
+
+@pytest.fixture(autouse=True)
+def no_pauses(monkeypatch):
+    monkeypatch.setattr("synth.bench.run._PAUSES", (0, 0, 0))
 
 
 def test_it_writes_a_table_a_result_and_a_plot_where_names_stay_text(synth):
@@ -31,12 +39,58 @@ def test_it_compares_with_the_first_version_and_leaves_it(synth):
     for timing in record["timings"]:
         timing["seconds"] = [1e-10] * 3
     Path("bench.json").write_text(old := json.dumps(record))
-    printed = synth("bench", "wine.csv", *QUICK, "--compare", "bench.json")
+    printed = synth("bench", "wine.csv", *QUICK, "--compare", "bench.json", code=1)
     assert "1 of 1 timings have a match" in printed.out
     assert "partition" in printed.out.partition("Slower:")[2]
     assert "was measured on An abacus" in printed.err
     assert Path("bench.json").read_text() == old
     assert Path("bench-2.json").exists()
+
+
+@pytest.fixture
+def costing(synth, monkeypatch):
+    """Each time that a case is set up, it takes the next of these seconds. With None it passes the limit."""
+
+    def bench(costs, *options, code=0):
+        left, by_sampler = list(costs), {}
+
+        def time(sampler, times):
+            if sampler not in by_sampler:
+                by_sampler[sampler] = left.pop(0)
+            if by_sampler[sampler] is None:
+                raise OverBudget
+            return times * by_sampler[sampler]
+
+        monkeypatch.setattr(Sampler, "_time", time)
+        printed = synth("bench", "wine.csv", *QUICK, *options, code=code)
+        assert not left
+        return printed
+
+    return bench
+
+
+@pytest.mark.parametrize(
+    ("costs", "options", "code"),
+    [
+        ([0.011], [], 0),
+        ([0.001], [], 0),
+        ([0.02, 0.02, 0.02, 0.01], [], 0),  # a busy spell
+        ([0.02] * 4, [], 1),
+        ([0.02], ["--tolerance", 150], 0),
+        ([2] * 4, [], 1),  # so slow that it gets one sample at first
+    ],
+)
+def test_the_exit_status_is_1_for_what_stays_slower(costing, costs, options, code):
+    costing([0.01])
+    assert f"{code} slower" in costing(costs, "--compare", "bench.json", *options, code=code).out
+    assert json.loads(Path("bench-2.json").read_text())["timings"][0]["seconds"] == pytest.approx([costs[-1]] * 3)
+
+
+def test_a_comparison_does_not_pass_for_lack_of_timings(costing):
+    costing([0.01, 2], "--only", "coverage")
+    assert "but not now" in costing([None, 2], "--only", "coverage", "--compare", "bench.json", code=1).out
+    costing([2], "--out", "once.json")
+    assert "No timing could be judged" in costing([2], "--compare", "once.json", code=2).err
 
 
 @pytest.mark.parametrize(
