@@ -5,17 +5,19 @@ import shutil
 import signal
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pandas as pd
 import pytest
 from filelock import FileLock
 
+from synth.cli.study_progress import StudyProgress
 from synth.study.folds import Folded
 from synth.study.measuring import Measurer
 from synth.study.report.reading import read_results
 from synth.study.results import COLUMNS
-from tests.clusters import wait_until
+from tests.clusters import Loopback, wait_until
 
 RESULTS = Path("out/results.csv")
 FIXTURE = Path(__file__).parents[1] / "fixtures/studies/version-1"
@@ -307,3 +309,12 @@ def test_a_worker_uses_its_own_copy_of_the_users_files(study, cluster, monkeypat
         patched.setattr("synth.study.cluster.digest_of", lambda path: "that of another machine's file")
         assert "needs its own copy of" in study("--scheduler", cluster.address, code=2, **keys).err
     assert "Leave out --jobs" in study("--scheduler", cluster.address, "--jobs", 2, code=2).err
+
+
+def test_a_study_that_loses_its_scheduler_says_how_to_go_on(study, tmp_path, monkeypatch):
+    pytest.importorskip("distributed")
+    with closing(Loopback(tmp_path / "dask", size=1)) as own, monkeypatch.context() as patched:
+        own.fill()
+        patched.setattr(StudyProgress, "add", lambda *_: own.stop_scheduler())
+        assert "the same command goes on" in study("--scheduler", own.address, code=2).err
+    assert "4 rows, 0 failed" in study().out and len(study.ran) == 3

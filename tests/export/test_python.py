@@ -57,9 +57,8 @@ def test_degenerate_data_is_exported(case):
     members = "j48, part, naive_bayes, naive(likelihood=gaussian(transform=tf_idf)), tan, logistic"
     learner = Learner(f"vote(members=[{members}])").fit(X, y)
     assert_same_model(learner, X[:8])
-    assert (
-        all(Predictions(learner, X[:8]).explanations()) and learner._picture() and learner._model.draw(learner._schema)
-    )
+    assert all(Predictions(learner, X[:8]).explanations())
+    assert learner._picture() and learner._model.draw(learner._schema)
 
 
 def test_a_tree_deeper_than_pythons_limits():

@@ -119,9 +119,8 @@ class _Sheet:
     def names(self, at: int) -> list[str]:
         """A name may be what elsewhere marks a gap. Our CSV files put a ' before one that a spreadsheet would run."""
         file = self.file
-        return list(
-            map(_unescaped, map(file.typist.trim, file._cells(at)) if isinstance(file, Grid) else self.texts(at))
-        )
+        texts = map(file.typist.trim, file._cells(at)) if isinstance(file, Grid) else self.texts(at)
+        return list(map(_unescaped, texts))
 
     def numbers(self, at: int) -> Floats:
         return np.asarray(self.file.values(at, "numeric"), dtype=np.float64)

@@ -215,9 +215,10 @@ def test_a_component_that_workers_cannot_load_is_named(cluster, grammar_file, tm
 
 def test_dear_models_come_back_and_are_not_fitted_again(cluster, grammar_file, monkeypatch):
     options = {"grammar": grammar_file('start: "random_forest(trees=5)" | "svm"'), "max_evaluations": 4}
-    local = fit(None, **options)
+    data = mixed_data(0, 600)  # enough that both are dear by their work, however fast the machine is
+    local = fit(None, data, **options)
     monkeypatch.setattr(evaluation, "fit_again", None)
-    remote = fit(cluster.client, **options)
+    remote = fit(cluster.client, data, **options)
     assert remote.history_["score"].equals(local.history_["score"]) and remote.algorithm_ == local.algorithm_
 
 
