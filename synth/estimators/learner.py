@@ -12,7 +12,6 @@ from synth.data.frames import to_matrix
 from synth.data.schema import Schema
 from synth.errors import SynthError
 from synth.estimators.inputs import Classifier, seed_from
-from synth.export.rows import named_rows
 from synth.kernels.budget import Budget
 from synth.kernels.matrix import Matrix
 from synth.language.compiling import compile_sentence, spell
@@ -85,12 +84,6 @@ class Learner(Classifier):
         """The model as text, in the data's own names."""
         check_is_fitted(self, "algorithm_")
         return self._model.describe(self._schema)
-
-    def _explanations(self, X: Any) -> list[str]:
-        """For each row, the rule, path or main evidence behind its predicted class."""
-        matrix = self._matrix(X)
-        explain, likeliest = self._model.explainer(self._schema), self._probabilities(matrix).argmax(axis=1)
-        return list(map(explain, named_rows(matrix, self._schema), likeliest.tolist()))
 
     def _picture(self) -> str:
         """The model as a fragment of HTML."""
