@@ -5,16 +5,20 @@ subtraction, so their cost follows the entries and not the cells.
 """
 
 cimport cython
-from libc.math cimport INFINITY, isnan, log
-from libc.stdint cimport int64_t, uint64_t
+from libc.math cimport INFINITY, log
+from libc.stdint cimport int64_t
 from libc.string cimport memcpy
 
 from synth.kernels.matrix cimport Cells, Matrix
 from synth.kernels.memory cimport Pool
 from synth.kernels.numerics cimport n_log_n
-from synth.kernels.sorting cimport Keyed, sort_keyed
+from synth.kernels.ranking cimport Group, Ranking, rank_cells
+from synth.kernels.sorting cimport Keyed
 
 import numpy as np
+
+cdef enum:
+    LINE = 8  # the cells in a line of the processor's cache
 
 
 cdef struct Transposed:
@@ -44,54 +48,35 @@ cdef int transpose(Matrix matrix, Transposed* out, Pool pool) except -1 nogil:
     return 0
 
 
-cdef inline int append_cell(Keyed* cells, int count, int row, double value) noexcept nogil:
-    """Append unless zero. Data is finite, so infinity can stand for missing, which then sorts last."""
-    cells[count].key = INFINITY if isnan(value) else value
-    cells[count].item = row
-    return count + (value != 0)
+cdef inline double key_of(double value) noexcept nogil:
+    """Data is finite, so infinity can stand for missing. Adding 0 turns -0 into 0."""
+    return value + 0.0 if value < INFINITY else INFINITY
 
 
-cdef int append_zeros(Keyed* cells, int count, int n_rows) noexcept nogil:
-    """Append the rows that `cells`, which rise by row, leave out."""
-    cdef int row, i = 0, end = count
+cdef void read_dense(Matrix matrix, int first, int width, Keyed* cells) noexcept nogil:
+    """All the cells of some neighbouring columns, one column after another."""
+    cdef int64_t j, n_rows = matrix.n_rows, n_columns = matrix.n_columns
+    cdef const double* values = matrix.values + first
+    cdef int row
     for row in range(n_rows):
-        if i < count and cells[i].item == row:
-            i += 1
-        else:
-            cells[end].key, cells[end].item = 0, row
-            end += 1
-    return end
+        for j in range(width):
+            cells[j * n_rows + row].key, cells[j * n_rows + row].item = key_of(values[row * n_columns + j]), row
 
 
-cdef struct Group:
-    # The cells of one value.
-    int size
-    int code
-    int place  # of its next entry
-
-
-cdef int group_cells(
-    const Keyed* cells, int count, int* group_of, Group* groups, Keyed* distinct, Pool pool
-) except -1 nogil:
-    """Number the distinct keys by hashing, so that only they need sorting, and return how many there are."""
-    cdef int i, group, n_groups = 0, n_bits = 1
-    while <int64_t>1 << n_bits < 2 * <int64_t>count:
-        n_bits += 1
-    cdef uint64_t slot, mask = (<uint64_t>1 << n_bits) - 1
-    cdef int* slots = <int*>pool.take_zeros(mask + 1, sizeof(int))  # a group's number plus 1
-    for i in range(count):
-        memcpy(&slot, &cells[i].key, sizeof(double))
-        slot = ((slot ^ (slot >> 32)) * 0x9E3779B97F4A7C15ULL) >> (64 - n_bits)
-        while slots[slot] and distinct[slots[slot] - 1].key != cells[i].key:
-            slot = (slot + 1) & mask
-        if not slots[slot]:
-            distinct[n_groups].key, distinct[n_groups].item, groups[n_groups].size = cells[i].key, n_groups, 0
-            n_groups += 1
-            slots[slot] = n_groups
-        group = group_of[i] = slots[slot] - 1
-        groups[group].size += 1
-    pool.give_back(slots)
-    return n_groups
+cdef int read_sparse(const Transposed* sparse, int column, int n_rows, Keyed* cells) noexcept nogil:
+    """A column's non-zero cells, or all its cells if those are over half. Returns how many."""
+    cdef int64_t i, start = sparse.starts[column], end = sparse.starts[column + 1]
+    cdef int row, count = 0
+    for i in range(start, end):
+        cells[count].key, cells[count].item = key_of(sparse.values[i]), sparse.rows[i]
+        count += sparse.values[i] != 0
+    if count <= n_rows // 2:
+        return count
+    for row in range(n_rows):
+        cells[row].key, cells[row].item = 0, row
+    for i in range(start, end):
+        cells[sparse.rows[i]].key = key_of(sparse.values[i])
+    return n_rows
 
 
 @cython.final
@@ -112,53 +97,53 @@ cdef class Table:
             self.tabulate_counts()
 
     cdef int encode(self, const int* categories, Pool scratch) except -1 nogil:
-        cdef Keyed* cells = <Keyed*>scratch.take(self.n_rows + 1, sizeof(Keyed))
-        cdef Keyed* spare = <Keyed*>scratch.take(self.n_rows + 1, 2 * sizeof(Keyed))
-        cdef Transposed sparse
+        cdef bint is_dense = self.matrix.starts == NULL
+        cdef int64_t n_rows = self.n_rows
+        cdef int64_t stored = n_rows * self.n_columns if is_dense else self.matrix.starts[n_rows]
+        # Wide rows are read a line at a time, into room that is at most a quarter of the matrix's.
+        cdef int j, count, width = max(1, min(self.n_columns // LINE, <int>LINE)) if is_dense else 1
+        cdef Keyed* cells = <Keyed*>scratch.take(width * n_rows + 1, sizeof(Keyed))
+        cdef Keyed* spare = <Keyed*>scratch.take(n_rows + 1, 2 * sizeof(Keyed) + sizeof(Group) + sizeof(int))
+        # One block for all columns gets large pages. What they do not fill is never touched.
+        cdef Entry* entries = <Entry*>self.pool.take(stored + self.n_columns, sizeof(Entry))
+        cdef Transposed sparse = Transposed(NULL, NULL, NULL)
         cdef Column* column
-        cdef int64_t i
-        cdef int j, row, count
-        sparse.starts = NULL
-        if self.matrix.starts != NULL:
+        if not is_dense:
             transpose(self.matrix, &sparse, scratch)
         self.columns = <Column*>self.pool.take_zeros(self.n_columns, sizeof(Column))
-        self.row_entries = <int*>self.pool.take_zeros(self.n_rows, sizeof(int))
+        self.row_entries = <int*>self.pool.take_zeros(n_rows, sizeof(int))
         for j in range(self.n_columns):
-            count = 0
-            if sparse.starts == NULL:
-                for row in range(self.n_rows):
-                    count = append_cell(cells, count, row, self.matrix.cells(row).values[j])
-            else:
-                for i in range(sparse.starts[j], sparse.starts[j + 1]):
-                    count = append_cell(cells, count, sparse.rows[i], sparse.values[i])
+            if is_dense and j % width == 0:
+                read_dense(self.matrix, j, min(width, self.n_columns - j), cells)
+            count = self.n_rows if is_dense else read_sparse(&sparse, j, self.n_rows, cells)
             column = self.columns + j
+            column.entries = entries + self.n_entries + j
             column.nominal = categories[j] >= 0
             column.n_values = max(categories[j], 1)
             self.most_categories = max(self.most_categories, categories[j])
-            self.encode_column(column, cells, count, spare)
+            self.encode_column(column, cells + j % width * n_rows, count, spare)
             self.n_entries += column.count
             self.has_missing |= column.known < column.count
-            for i in range(column.count):
-                self.row_entries[column.entries[i].row] += 1
         return 0
 
     cdef int encode_column(self, Column* column, Keyed* cells, int count, Keyed* spare) except -1 nogil:
-        """Encode a column from its non-zero cells. `spare` has room for twice the rows."""
-        if self.n_rows > count > self.n_rows // 2:
-            count = append_zeros(cells, count, self.n_rows)
-        cdef Group* groups = <Group*>self.pool.take(count, sizeof(Group) + sizeof(int))
-        cdef int* group_of = <int*>(groups + count)
-        cdef int n_groups = group_cells(cells, count, group_of, groups, spare, self.pool)
-        cdef const Keyed* distinct = sort_keyed(spare, spare + n_groups, n_groups)
+        """Encode a column from all its cells, or from the non-zero ones if they are at most half.
 
-        # Zero is the commonest value if it is still left out, and stands in if every value is missing.
+        `spare` has room for the arrays of a `Ranking`.
+        """
+        cdef Group* groups = <Group*>(spare + 2 * (<int64_t>count + 1))
+        cdef Ranking ranking = Ranking(<int*>(groups + count + 1), groups, spare, 0)
+        rank_cells(cells, count, &ranking, self.pool)
+        cdef const Keyed* distinct = ranking.distinct
+
+        # The least of the commonest values, but zero if it fills half the rows, or if every value is missing.
         cdef double common = 0
-        cdef int i, longest = self.n_rows - count
-        cdef int known = n_groups - (n_groups > 0 and distinct[n_groups - 1].key == INFINITY)
+        cdef int i, size, known = ranking.n_distinct, longest = self.n_rows - count
         cdef bint zero_unlisted = longest > 0 or known == 0
         for i in range(known):
-            if groups[distinct[i].item].size > longest:
-                common, longest = distinct[i].key, groups[distinct[i].item].size
+            size = groups[distinct[i].item].size
+            if size > longest or (distinct[i].key == 0 and size >= self.n_rows - size):
+                common, longest = distinct[i].key, size
 
         if not column.nominal:
             column.n_values = known + zero_unlisted
@@ -168,34 +153,27 @@ cdef class Table:
                 column.values[i] = i
         else:
             list_values(column.values, distinct, known, zero_unlisted)
-        column.least_gap = INFINITY
-        for i in range(column.n_values):
+        cdef double least_gap = INFINITY
+        for i in range(1, column.n_values):
+            least_gap = min(least_gap, column.values[i] - column.values[i - 1])
             if column.values[i] == common:
                 column.common = i
-            if i > 0:
-                column.least_gap = min(column.least_gap, column.values[i] - column.values[i - 1])
+        column.least_gap = least_gap
 
         # The cells of the commonest value all land on one spare entry at the end.
         cdef Group* group
         cdef int code = 0
-        column.entries = <Entry*>self.pool.take(self.n_rows - longest + 1, sizeof(Entry))
-        for i in range(n_groups):
-            while i < known and column.values[code] < distinct[i].key:
+        column.count = self.n_rows - longest
+        for i in range(known):
+            while column.values[code] < distinct[i].key:
                 code += 1
             group = groups + distinct[i].item
-            group.code, group.place = code if i < known else MISSING, self.n_rows - longest
-            if group.code != column.common:
-                group.place = column.count
-                column.count += group.size
-            if i < known:
-                column.known = column.count
-        cdef Entry* entries = column.entries
-        code = column.common
-        for i in range(count):
-            group = groups + group_of[i]
-            entries[group.place].row, entries[group.place].code = cells[i].item, group.code
-            group.place += group.code != code
-        self.pool.give_back(groups)
+            group.code, group.place = code, column.count
+            if code != column.common:
+                group.place = column.known
+                column.known += group.size
+        groups[0].code, groups[0].place = MISSING, column.known
+        place_entries(cells, count, &ranking, column, self.row_entries)
         return 0
 
     cdef int tabulate_counts(self) except -1 nogil:
@@ -218,6 +196,20 @@ cdef class Table:
             (entry.row, None if entry.code == MISSING else column.values[entry.code])
             for entry in column.entries[:column.count]
         ]
+
+
+cdef void place_entries(
+    const Keyed* cells, int count, Ranking* ranking, Column* column, int* row_entries
+) noexcept nogil:
+    cdef Entry* entries = column.entries
+    cdef Group* group
+    cdef int i, row, code, place, common = column.common
+    for i in range(count):
+        group = ranking.groups + ranking.group_of[i]
+        row, code, place = cells[i].item, group.code, group.place
+        group.place = place + (code != common)
+        entries[place].row, entries[place].code = row, code
+        row_entries[row] += code != common
 
 
 cdef void list_values(double* values, const Keyed* distinct, int count, bint add_zero) noexcept nogil:

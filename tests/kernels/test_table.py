@@ -19,18 +19,40 @@ def columns(random, n_rows):
     yield np.zeros(n_rows)
     yield random.choice([-1, 1], n_rows) * np.exp(random.normal(0, 100, n_rows))
     yield 1 + 0.5 ** random.integers(1, 53, n_rows) + 2.0**-52 * random.integers(0, 99, n_rows)
+    yield random.permutation(n_rows) - n_rows // 2
+    yield np.arange(n_rows) % 2 * -3
+    yield np.where(random.random(n_rows) < 0.2, np.nan, random.integers(-5, 5, n_rows))
+    yield np.append(random.integers(0, 9, n_rows - 1), 0.5)
+    yield random.choice([-999_999_999, 999_999_999], n_rows)
+    for edge in (-(10**9), 10**9, 2**31, 2**53):
+        yield edge + random.integers(-3, 3, n_rows)
+    yield random.choice([-1, 1], n_rows) * random.uniform(1e308, 1.7e308, n_rows)
+    yield 5e-324 * random.integers(1, 99, n_rows)
+
+
+def numeric_table(cells):
+    n_rows, n_columns = cells.shape
+    return Table(Matrix(cells), np.full(n_columns, -1, dtype=np.intc), np.zeros(n_rows, dtype=np.intc), 1)
 
 
 @pytest.mark.parametrize("layout", [np.asarray, sparse.csr_array])
 @pytest.mark.parametrize("n_rows", [1, 2, 40, 700, 3000])
 def test_a_column_is_its_commonest_value_and_its_other_entries_in_order(layout, n_rows):
     cells = np.column_stack(list(columns(np.random.default_rng(n_rows), n_rows)))
-    table = Table(Matrix(layout(cells)), np.full(cells.shape[1], -1, dtype=np.intc), np.zeros(n_rows, dtype=np.intc), 1)
+    table = numeric_table(layout(cells))
     for j, column in enumerate(cells.T):
         common, entries = table.decode(j)
         assert (column == common).sum() == np.unique(column[~np.isnan(column)], return_counts=True)[1].max(initial=0)
         others = [(row, None if np.isnan(value) else value) for row, value in enumerate(column) if value != common]
         assert entries == sorted(others, key=lambda entry: np.inf if entry[1] is None else entry[1])
+
+
+@pytest.mark.parametrize("n_columns", [15, 17, 63, 64, 77])
+def test_dense_and_sparse_tables_of_any_width_are_encoded_alike(n_columns):
+    random = np.random.default_rng(n_columns)
+    cells = np.column_stack([column for _ in range(4) for column in columns(random, 50)][:n_columns])
+    dense, thin = (numeric_table(layout(cells)) for layout in (np.asarray, sparse.csr_array))
+    assert [dense.decode(j) for j in range(n_columns)] == [thin.decode(j) for j in range(n_columns)]
 
 
 def test_a_huge_sparse_matrix_stays_sparse():
