@@ -21,15 +21,15 @@ build: .venv/installed
 demo: build
 	$(BIN)/synth evolve examples/wine.csv --time 5s --out demo-run --force
 
-# The tests of what has a vector path, which run a second time without it.
-VECTOR_TESTS = tests/families/tree/test_against_oracle.py tests/families/tree/test_large_nodes.py \
-	tests/families/tree/test_model.py::test_j48_agrees_with_weka \
-	tests/families/rules/test_against_oracle.py tests/families/rules/test_whole_fits.py \
-	tests/families/rules/test_against_weka.py
+# The tests of what has vector paths run again with none, and the quicker of them with AVX2 at most.
+ORACLE_TESTS = tests/families/tree/test_against_oracle.py tests/families/tree/test_large_nodes.py \
+	tests/families/rules/test_against_oracle.py tests/families/rules/test_whole_fits.py
+WEKA_TESTS = tests/families/tree/test_model.py::test_j48_agrees_with_weka tests/families/rules/test_against_weka.py
 
 test: build
 	$(PYTEST)
-	SYNTH_NO_VECTORS=1 $(PYTEST) $(VECTOR_TESTS)
+	SYNTH_NO_VECTORS=1 $(PYTEST) $(ORACLE_TESTS) $(WEKA_TESTS)
+	SYNTH_NO_VECTORS=avx512 $(PYTEST) $(ORACLE_TESTS)
 
 # The tests that drive the kernels, on a build with bounds checks and GCC's sanitizers, in build/sanitize. Python has
 # no sanitizer of its own, so the runtime is preloaded, with the C++ library whose exceptions it must intercept.

@@ -15,7 +15,7 @@ cdef enum:
 cdef class Sieve:
     cdef Pool pool
     cdef unsigned char* passes  # by row, 0 or 1
-    cdef uint64_t* pages  # the same as bits, for the vector path on small tables
+    cdef uint64_t* pages  # the same as bits, for AVX-512 on small tables
     cdef int n_pages
     # For each stretch that was last sifted: how many entries passed before it, above a bit for each of its own.
     cdef uint64_t* marks

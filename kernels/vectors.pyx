@@ -1,4 +1,4 @@
-"""The loops that have an AVX-512 form. It is chosen at run time, and gives what the plain form gives."""
+"""The loops that have forms for AVX2 and AVX-512. One is chosen at run time, and gives what the plain form gives."""
 
 from libc.stdint cimport int64_t, uint64_t
 
@@ -11,10 +11,17 @@ cdef extern from *:
     """
     #if defined(__x86_64__) && defined(__GNUC__)
     #include <immintrin.h>
+    #define SYNTH_NARROW __attribute__((target("avx2,popcnt")))
     #define SYNTH_WIDE __attribute__((target("avx512f,avx512bw,avx512vpopcntdq,popcnt")))
+    #define synth_has_avx2() (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("popcnt"))
+    /* The first processors with AVX-512 lack its popcount. They grow trees faster with AVX2 in any case. */
+    #define synth_has_avx512() (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vpopcntdq"))
 
-    static int synth_has_avx512(void) {
-        return __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vpopcntdq");
+    SYNTH_NARROW static int synth_overlap_by_word(const uint64_t* first, const uint64_t* second, int words) {
+        int64_t count = 0;
+        _Pragma("GCC unroll 4")
+        for (int i = 0; i < words; i++) count += __builtin_popcountll(first[i] & second[i]);
+        return (int)count;
     }
 
     SYNTH_WIDE static int synth_overlap(const uint64_t* first, const uint64_t* second, int words) {
@@ -79,31 +86,72 @@ cdef extern from *:
         }
         return first - (uint64_t*)passed;
     }
+
+    /* For each choice among four entries, the order of their halves that puts the chosen ones first. */
+    static const int32_t synth_orders[16][8] __attribute__((aligned(32))) = {
+        {0}, {0, 1}, {2, 3}, {0, 1, 2, 3}, {4, 5}, {0, 1, 4, 5}, {2, 3, 4, 5}, {0, 1, 2, 3, 4, 5},
+        {6, 7}, {0, 1, 6, 7}, {2, 3, 6, 7}, {0, 1, 2, 3, 6, 7}, {4, 5, 6, 7}, {0, 1, 4, 5, 6, 7},
+        {2, 3, 4, 5, 6, 7}, {0, 1, 2, 3, 4, 5, 6, 7},
+    };
+
+    SYNTH_NARROW static inline uint64_t* synth_keep_four(uint64_t* out, size_t mask, __m256i four) {
+        _mm256_storeu_si256((__m256i*)out, _mm256_permutevar8x32_epi32(four, *(const __m256i*)synth_orders[mask]));
+        return out + __builtin_popcountll(mask);
+    }
+
+    /* AVX2's gather is slower than four loads on many processors. */
+    SYNTH_NARROW static int64_t synth_sift_by_four(
+        const void* entries, int64_t stretches, const unsigned char* bytes, void* passed, void* others, uint64_t* marks
+    ) {
+        const uint32_t* from = (const uint32_t*)entries;
+        uint64_t *first = (uint64_t*)passed, *second = (uint64_t*)others;
+        for (; stretches > 0; stretches--) {
+            uint64_t mark = (uint64_t)(first - (uint64_t*)passed) << 16;
+            for (int i = 0; i < 16; i += 4, from += 8) {
+                size_t mask = bytes[from[0]] + 2 * bytes[from[2]] + 4 * (bytes[from[4]] + 2 * bytes[from[6]]);
+                __m256i four = _mm256_loadu_si256((const __m256i*)from);
+                mark |= mask << i;
+                first = synth_keep_four(first, mask, four);
+                if (others) second = synth_keep_four(second, mask ^ 15, four);
+            }
+            *marks++ = mark;
+        }
+        return first - (uint64_t*)passed;
+    }
     #else
+    #define synth_has_avx2() 0
     #define synth_has_avx512() 0
+    #define synth_overlap_by_word(...) 0
+    #define synth_sift_by_four(...) 0
     #define synth_overlap(...) 0
     #define synth_pack(...) ((void)0)
     #define synth_sift(...) 0
     #endif
     """
+    bint synth_has_avx2() noexcept nogil
     bint synth_has_avx512() noexcept nogil
+    int synth_overlap_by_word(const uint64_t* first, const uint64_t* second, int words) noexcept nogil
     int synth_overlap(const uint64_t* first, const uint64_t* second, int words) noexcept nogil
     void synth_pack(const unsigned char* bytes, int64_t words, uint64_t* bits) noexcept nogil
     int64_t synth_sift(
         const void* entries, int64_t count, const unsigned char* bytes, const uint64_t* pages, int n_pages,
         void* passed, void* others, uint64_t* marks,
     ) noexcept nogil
+    int64_t synth_sift_by_four(
+        const void* entries, int64_t stretches, const unsigned char* bytes, void* passed, void* others, uint64_t* marks
+    ) noexcept nogil
 
 
-cdef bint in_use = synth_has_avx512() and not os.environ.get("SYNTH_NO_VECTORS")
+cdef Vectors allowed = {"": AVX512, "avx512": AVX2}.get(os.environ.get("SYNTH_NO_VECTORS", ""), PLAIN)
+cdef Vectors in_use = min(allowed, AVX512 if synth_has_avx512() else AVX2 if synth_has_avx2() else PLAIN)
 
 
 def instructions():
     """The vector instructions that the kernels use here, beyond what the compiler may assume."""
-    return "AVX-512" if in_use else "none"
+    return ("none", "AVX2", "AVX-512")[<int>in_use]
 
 
-cdef bint has_vectors() noexcept nogil:
+cdef Vectors vectors_in_use() noexcept nogil:
     return in_use
 
 
@@ -116,8 +164,10 @@ cdef inline int count_bits(uint64_t word) noexcept nogil:
 
 cdef int overlap(const uint64_t* first, const uint64_t* second, int words) noexcept nogil:
     """How many bits are set in both."""
-    if in_use:
+    if in_use == AVX512:
         return synth_overlap(first, second, words)
+    if in_use == AVX2:
+        return synth_overlap_by_word(first, second, words)
     cdef int i, count = 0
     for i in range(words):
         count += count_bits(first[i] & second[i])
@@ -129,9 +179,16 @@ cdef void pack_pages(const unsigned char* passes, int n_pages, uint64_t* pages) 
     synth_pack(passes, n_pages * (PAGE_ROWS // 64), pages)
 
 
-cdef int64_t sift_vectors(
+cdef int64_t sift_avx512(
     const Entry* entries, int64_t count, const unsigned char* passes, const uint64_t* pages, int n_pages,
     Entry* passed, Entry* others, uint64_t* marks,
 ) noexcept nogil:
     """`Sieve.sift`, sixteen entries at a time. With no pages it reads `passes`, and three bytes past each row's."""
     return synth_sift(entries, count, passes, pages, n_pages, passed, others, marks)
+
+
+cdef int64_t sift_avx2(
+    const Entry* entries, int64_t stretches, const unsigned char* passes, Entry* passed, Entry* others, uint64_t* marks
+) noexcept nogil:
+    """`Sieve.sift`, for whole stretches."""
+    return synth_sift_by_four(entries, stretches, passes, passed, others, marks)

@@ -5,16 +5,20 @@ from pathlib import Path
 
 import pytest
 
-from synth.kernels.vectors import instructions
+
+def instructions_with(setting):
+    code = "from synth.kernels.vectors import instructions; print(instructions())"
+    environment = os.environ | {"SYNTH_NO_VECTORS": setting}
+    return subprocess.check_output([sys.executable, "-c", code], env=environment, text=True).strip()
 
 
 def test_the_environment_turns_them_off():
-    code = "from synth.kernels.vectors import instructions; print(instructions())"
-    environment = os.environ | {"SYNTH_NO_VECTORS": "1"}
-    assert subprocess.check_output([sys.executable, "-c", code], env=environment, text=True) == "none\n"
+    assert instructions_with("1") == "none"
 
 
-@pytest.mark.skipif(sys.platform != "linux" or "SYNTH_NO_VECTORS" in os.environ, reason="asks Linux what there is")
-def test_they_are_used_where_the_processor_has_them():
-    needed = {"avx512bw", "avx512_vpopcntdq"}
-    assert instructions() == ("AVX-512" if needed <= set(Path("/proc/cpuinfo").read_text().split()) else "none")
+@pytest.mark.skipif(sys.platform != "linux", reason="asks Linux what there is")
+def test_the_widest_that_the_processor_has_and_the_environment_allows_are_used():
+    flags = set(Path("/proc/cpuinfo").read_text().split())
+    narrow = "AVX2" if {"avx2", "popcnt"} <= flags else "none"
+    assert instructions_with("avx512") == narrow
+    assert instructions_with("") == ("AVX-512" if {"avx512bw", "avx512_vpopcntdq"} <= flags else narrow)
