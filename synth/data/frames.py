@@ -160,7 +160,8 @@ def _frame_cells(frame: pd.DataFrame, columns: Sequence[Column]) -> NDArray[np.f
         return rows, values[rows]
 
     if not any(isinstance(array, SparseArray) for array in arrays):
-        cells = np.empty(frame.shape)
+        # Columns are quicker to fill when each is in one piece, at the price of a copy to turn them into rows.
+        cells = np.empty(frame.shape, order="F" if frame.size <= _BLOCK_CELLS else "C")
         for at in range(len(columns)):
             cells[:, at] = numbers(at)
         return cells
