@@ -232,6 +232,7 @@ def _require_distinct(rows: pd.DataFrame, unit: str) -> None:
         again = repeats.iloc[0]
         first = rows[(rows[key] == again[key]).all(axis=1)].iloc[0]
         raise SynthError(
-            f"{unit}s {first['line']} and {again['line']} both score {again['method']!r} on {again['dataset']!r}. "
+            f"{unit}s {first['line']} and {again['line']} both score the method {again['method']!r} "
+            f"on the data set {again['dataset']!r}. "
             "Tell repeats apart by a column called seed, fold or run. A long table needs a column called method."
         )

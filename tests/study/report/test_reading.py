@@ -93,7 +93,7 @@ def test_a_row_without_a_limit_counts_at_each(read):
         ("a,b\n0.9,0.8\n0.75,0.625\n", {}, "'a', holds scores"),
         (WIDE + "glass,0.5,oops\n", {}, "line 4, column 'b': 'oops' is not a number, but it must be"),
         (WIDE + "glass,0.5,inf\n", {}, "line 4, column 'b': 'inf' is infinite"),
-        (WIDE + "iris,0.5,0.5\n", {}, "lines 2 and 4 both score 'a' on 'iris'"),
+        (WIDE + "iris,0.5,0.5\n", {}, "lines 2 and 4 both score the method 'a' on the data set 'iris'"),
         (WIDE + ",0.5,0.5\n", {}, "line 4 names no data set"),
         (WIDE.replace(",b", ",a"), {}, "same name"),
         ("dataset,a\niris,0.9 ± 0.1\n", {}, "plain numbers"),
