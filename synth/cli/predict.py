@@ -27,10 +27,10 @@ def predict(
 ) -> None:
     """Predict each row's class, as CSV."""
     from synth.cli.model_files import open_model
-    from synth.cli.predictions import PredictionColumns
     from synth.data.files.writing import write_text
     from synth.data.sources import read_to_predict
     from synth.language.plugins import load_components
+    from synth.models.predictions import Predictions
     from synth.render import csv_output
 
     load_components(components or ())
@@ -39,16 +39,20 @@ def predict(
     stored = open_model(model)
     features = read_to_predict(data, stored.schema, Reading(missing=missing, encoding=encoding, header=header))
 
-    predictions = PredictionColumns(stored.model, stored.schema, features)
-    cells = csv_output.inert(predictions.labels, "label")
+    predictions = Predictions(stored.model, stored.schema, features)
+    classes = list(map(str, stored.schema.sorted_classes().tolist()))
+    cells = csv_output.inert(classes, "label")
     titles = ["prediction"]
-    columns: list[Sequence[str | float]] = [[cells[place] for place in predictions.places()]]
+    columns: list[Sequence[str | float]] = [[cells[place] for place in predictions.sorted_labels()]]
     if proba:
-        titles += [f"p({label})" for label in predictions.labels]
-        columns += predictions.probabilities()
+        titles += [f"p({label})" for label in classes]
+        columns += predictions.sorted_shares().T.tolist()
     if explain:
+        from synth.render import explanations
+
+        reasons = explanations.explain(stored.model, stored.schema, predictions.matrix, predictions.labels().tolist())
         titles.append("explanation")
-        columns.append(csv_output.inert(predictions.explanations(), "explanation"))
+        columns.append(csv_output.inert(reasons, "explanation"))
     text = csv_output.as_csv([titles, *zip(*columns, strict=True)])
     if out:
         with unwind_on_signal():

@@ -52,5 +52,5 @@ def show(
         case Output.python:
             text = write_module(fitted, schema, learner.algorithm_)
         case Output.sql:
-            text = write_sql(fitted, schema, dialect, learner._places.argsort().tolist() if proba else ())
+            text = write_sql(fitted, schema, dialect, schema.class_places.argsort().tolist() if proba else ())
     terminal.write(f"{text}\n")

@@ -185,10 +185,17 @@ class Schema:
                 names.insert(each.position, each.name)
         return names
 
-    def sorted_classes(self) -> tuple[NDArray[Any], NDArray[np.intp]]:
-        """The labels in sorted order, as users are given them, and the position there of each of `classes`."""
-        labels = np.array(self.classes, dtype=object if isinstance(self.classes[0], str) else None)
-        return np.unique(labels, return_inverse=True)
+    def sorted_classes(self) -> NDArray[Any]:
+        """The labels in sorted order, as users are given them."""
+        return np.unique(self._class_array())
+
+    @cached_property
+    def class_places(self) -> NDArray[np.intp]:
+        """The position in `sorted_classes` of each of `classes`."""
+        return self.sorted_classes().searchsorted(self._class_array())
+
+    def _class_array(self) -> NDArray[Any]:
+        return np.array(self.classes, dtype=object if isinstance(self.classes[0], str) else None)
 
     def category_counts(self) -> NDArray[np.intc]:
         """Each column's number of categories. One that is cut in order has -1, or `NEVER_MISSING`."""

@@ -12,7 +12,6 @@ from sklearn.utils.validation import check_is_fitted
 from synth.contract import Context, Model
 from synth.contract.documents import unseen_words_caution
 from synth.contract.monotone import require_monotone
-from synth.data.frames import to_matrix
 from synth.data.monotone import MonotoneSource, as_given, constrained, read_monotone
 from synth.data.schema import Schema
 from synth.data.training import Keep
@@ -23,8 +22,8 @@ from synth.estimators.naming import renamed, without_unused_words
 from synth.estimators.notebooks import NotebookDisplay
 from synth.estimators.tuning import TunableAlgorithm, compile_algorithm
 from synth.kernels.core.budget import Budget
-from synth.kernels.data.matrix import Matrix
 from synth.language.compiling import spell
+from synth.models.predictions import Predictions
 from synth.render.html import picture
 from synth.render.text import describe
 
@@ -101,7 +100,7 @@ class Learner(NotebookDisplay, Classifier, TunableAlgorithm):
         self._schema = without_unused_words(schema, model)
         self._model = model
         self._seed = seed
-        self.classes_, self._places = schema.sorted_classes()
+        self.classes_ = schema.sorted_classes()
         self.size_ = model.size
         self.n_features_in_ = len(names := schema.input_names())
         if schema.has_names:
@@ -118,23 +117,18 @@ class Learner(NotebookDisplay, Classifier, TunableAlgorithm):
         check_is_fitted(self, "algorithm_")
         return terms_frame(self._model, self._schema)
 
-    def _matrix(self, X: Any) -> Matrix:
+    def _predictions(self, X: Any) -> Predictions:
         check_is_fitted(self, "algorithm_")
-        return to_matrix(self._read_features(X, self._schema), self._schema.columns, self._schema.spelling)
-
-    def _probabilities(self, matrix: Matrix) -> NDArray[np.float64]:
-        """Each row's probabilities, with the classes in the schema's order, where the first of tied ones wins."""
-        return self._model.probabilities(matrix, np.arange(matrix.n_rows, dtype=np.intc), Budget())
+        return Predictions(self._model, self._schema, self._read_features(X, self._schema))
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         """Each row's probability of each of `classes_`."""
-        probabilities, order = self._probabilities(self._matrix(X)), np.argsort(self._places)
-        return probabilities if (np.diff(order) > 0).all() else probabilities.take(order, axis=1)
+        return self._predictions(X).sorted_shares()
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Each row's likeliest class, unless the model has a cut-off of its own, which `describe` then gives."""
-        probabilities = self._probabilities(self._matrix(X))
-        return np.asarray(self.classes_[self._places[self._model.decision_values(probabilities).argmax(axis=1)]])
+        labels = self._predictions(X).sorted_labels()
+        return np.asarray(self.classes_[labels])
 
     def describe(self, feature_names: Iterable[object] | None = None) -> str:
         """The whole model as text, in the data's own names, or in these: `pipeline[:-1].get_feature_names_out()`."""

@@ -1,7 +1,7 @@
-from synth.cli.predictions import PredictionColumns
+from synth.render.explanations import explain
 
 
 def explanations(learner, rows):
     """What `synth predict --explain` says of each row."""
-    features = learner._read_features(rows, learner._schema)
-    return PredictionColumns(learner._model, learner._schema, features).explanations()
+    predictions = learner._predictions(rows)
+    return explain(learner._model, learner._schema, predictions.matrix, predictions.labels().tolist())

@@ -35,7 +35,9 @@ def test_an_explanation_names_the_class_that_is_chosen(sentence):
     model = with_factors(calibrated(plain._model, Calibration(0.5, (0.0, 0.0), 0.1)), (0.02, 0.98))
     learner, X = fitted_learner(sentence, plain._schema, model, 0), X.dropna()
     assert set(learner.predict(X)) == {"c01"}
-    assert all("c01 (" in line for line in explain(model, learner._schema, learner._matrix(X), [1] * len(X)))
+    assert all(
+        "c01 (" in line for line in explain(model, learner._schema, learner._predictions(X).matrix, [1] * len(X))
+    )
 
 
 @pytest.mark.parametrize(
@@ -64,7 +66,7 @@ def with_own_costs(sentence, kind):
 @pytest.mark.parametrize("sentence", cases.DECIDED)
 def test_the_file_and_the_python_predict_the_cheapest_class(sentence, kind, tmp_path):
     learner, X = with_own_costs(sentence, kind)
-    shares = learner._probabilities(learner._matrix(X))
+    shares = learner._predictions(X).shares
     cheapest = [learner._schema.classes[at] for at in (shares @ learner._model.costs.matrix).argmin(axis=1)]
     save_model(learner, tmp_path / "model.json")
     assert load_model(tmp_path / "model.json").predict(X).tolist() == cheapest
@@ -85,7 +87,7 @@ def test_the_text_and_the_explanations_give_the_costs_part(kind, text, ending):
     learner, X = with_own_costs("logistic", kind)
     assert text in learner.describe()
     labels = list(map(learner._schema.classes.index, learner.predict(X)))
-    lines = explain(learner._model, learner._schema, learner._matrix(X), labels)
+    lines = explain(learner._model, learner._schema, learner._predictions(X).matrix, labels)
     assert all(
         re.search(ending.format("" if label else "not "), line) for label, line in zip(labels, lines, strict=True)
     )

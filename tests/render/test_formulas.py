@@ -13,7 +13,6 @@ from synth.language.expressions import spell_expression
 from synth.language.formula_reading import formula
 from synth.models import ColumnFormula, WidenedModel
 from synth.render.dot import draw
-from synth.render.explanations import explain
 from synth.render.python.conversion import _expression
 from synth.render.python.predictors import compute
 from synth.render.sql.dialects import DIALECTS
@@ -23,6 +22,7 @@ from synth.render.sql.scope import Scope
 from synth.render.sql.syntax import finished
 from synth.steps.columns.formulas import RankedFormula
 from tests.render import cases
+from tests.render.explained import explanations
 from tests.render.sql import engines
 from tests.render.test_python import assert_same_model
 from tests.render.test_text import assert_text_predicts
@@ -97,22 +97,17 @@ def test_each_form_predicts_the_same_from_its_text_and_in_python(sentence):
     assert_same_model(*fitted(sentence))
 
 
-def explained(learner, X):
-    matrix = learner._matrix(X)
-    return explain(learner._model, learner._schema, matrix, learner._probabilities(matrix).argmax(axis=1).tolist())
-
-
 @pytest.mark.parametrize("sentence", SENTENCES)
 def test_each_form_is_drawn_and_explained(sentence):
     learner, X = fitted(sentence)
-    for output in (learner._picture(), draw(learner._model, learner._schema), "\n".join(explained(learner, X))):
+    for output in (learner._picture(), draw(learner._model, learner._schema), "\n".join(explanations(learner, X))):
         assert " / " in output or " - " in output
 
 
 def test_an_explanation_cites_the_formula():
     X, y = loans()
     learner = Learner("with_columns(then=decision_stump(missing_predict=heaviest))").fit(X, y)
-    low, undefined = explained(learner, X[:2].assign(debt=1, income=[10, 0]))
+    low, undefined = explanations(learner, X[:2].assign(debt=1, income=[10, 0]))
     assert low.startswith("IF debt / income <= 0.35 THEN good") and "debt / income is missing" in undefined
 
 

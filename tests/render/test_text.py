@@ -83,7 +83,7 @@ def test_a_pipelines_text_gives_the_columns_of_its_last_step(scale):
         eval(text.replace("[flag = yes]", "flag"), names).mask(X[name].isna(), float(fill))
         for name, text, fill in lines
     ]
-    cells = learner._model.preprocessor.encoder.encode(learner._matrix(X), np.arange(len(X), dtype=np.intc))
+    cells = learner._model.preprocessor.encoder.encode(learner._predictions(X).matrix, np.arange(len(X), dtype=np.intc))
     np.testing.assert_allclose(np.transpose(found), cells[:, :5], atol=1e-12)
 
 

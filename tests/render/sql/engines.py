@@ -106,7 +106,7 @@ class Engine:
     def assert_predicts(self, learner, X, dialects=None, proba=True):
         """Only where two classes tie to within rounding may the other be chosen."""
         self.load(X)
-        classes, shares = list(learner._schema.classes), learner._probabilities(learner._matrix(X))
+        classes, shares = list(learner._schema.classes), learner._predictions(X).shares
         for dialect in dialects or self.dialects:
             found = self.select(sql_of(learner, dialect, proba)).to_numpy()
             values = learner._model.decision_values(shares)
