@@ -7,8 +7,10 @@ from libc.string cimport memcpy, memset
 
 from synth.kernels.core.budget cimport Budget
 from synth.kernels.core.memory cimport Pool, doubles, ints
+from synth.kernels.data.dense_columns cimport ColumnSummary, summarise_dense
 from synth.kernels.data.matrix cimport Matrix, RowCells
 from synth.kernels.data.sample cimport Sample, count_classes
+from synth.kernels.data.table cimport Column, Table
 from synth.kernels.splits.discretisation cimport bin_of
 
 import numpy as np
@@ -119,6 +121,51 @@ cdef class FeatureReader:
         cdef double factor = 1 / sqrt(squares) if squares > 0 else 1
         for i in range(count):
             self.values[i] *= factor
+
+
+cdef ColumnSummary summarise_entries(const Column* column, const char* is_sampled, int n_sampled) noexcept nogil:
+    """Of the values in the sampled rows."""
+    cdef int i, code, previous = -1, n_listed = 0, n_values = 0, low = column.n_values - 1, high = 0
+    # Only the least and the greatest value can be infinite.
+    cdef int first = isinf(column.values[0]) != 0
+    cdef int end = column.n_values - (isinf(column.values[column.n_values - 1]) != 0)
+    for i in range(column.count):
+        if is_sampled[column.entries[i].row]:
+            code, n_listed = column.entries[i].code, n_listed + 1
+            if first <= code < end:
+                n_values += code != previous
+                low, high, previous = min(low, code), code, code
+    if n_listed < n_sampled and first <= column.common < end:
+        low, high, n_values = min(low, column.common), max(high, column.common), n_values + 1
+    return ColumnSummary(n_values, column.values[low], column.values[high], column.count)
+
+
+def mean_gaps(Sample sample, Budget budget):
+    """For each column of the table, the mean gap between its distinct finite values, to which ROUNDED rounds.
+
+    It is 0 where there is none. An unsorted table gets sorted, unless it is dense and the sample has all its rows.
+    """
+    cdef Table table = sample.table
+    cdef Pool pool = Pool()
+    cdef const ColumnSummary* dense = NULL
+    if table.columns == NULL and table.matrix.starts == NULL and sample.members.count == table.n_rows:
+        dense = summarise_dense(table.matrix, pool)
+    else:
+        table.sort()
+    cdef char* is_sampled = <char*>pool.take_zeros(table.n_rows, 1)
+    gaps = np.zeros(table.n_columns)
+    cdef double* out = doubles(gaps)
+    cdef ColumnSummary summary
+    cdef int i, j
+    with nogil:
+        for i in range(sample.members.count):
+            is_sampled[sample.members.rows[i]] = True
+        for j in sample.column_list[:sample.n_columns]:
+            summary = dense[j] if dense else summarise_entries(table.columns + j, is_sampled, sample.members.count)
+            if summary.n_values > 1:
+                out[j] = summary.greatest / (summary.n_values - 1) - summary.least / (summary.n_values - 1)
+            budget.spend(5 * (summary.n_entries + table.n_classes))
+    return gaps
 
 
 cdef struct Moments:

@@ -22,6 +22,7 @@ cdef class Variables:
     def __init__(
         self, Sample sample, const int[::1] starts, const double[::1] cuts, MissingValues missing, Budget budget
     ):
+        sample.table.check_sorted()
         cdef Pool scratch = Pool()
         cdef int i, j, n_cuts, n = sample.members.count
         cdef int most = max(sample.table.most_categories, sample.table.n_classes)

@@ -94,6 +94,7 @@ cdef class Bins:
         """A numeric column gets at most `max_bins` for its finite values, and a nominal one a bin for each category."""
         if max_bins < 2:
             raise ValueError("a column needs at least two bins")
+        sample.table.check_sorted()
         cdef Pool scratch = Pool()
         cdef int i
         self.pool, self.sample = Pool(), sample

@@ -5,24 +5,21 @@ subtraction, so their cost follows the entries and not the cells.
 """
 
 cimport cython
-from libc.float cimport DBL_MAX
-from libc.math cimport INFINITY, NAN, fabs, isfinite, isnan, log
+from libc.math cimport INFINITY, log
 from libc.stdint cimport int64_t, uint64_t
 from libc.string cimport memcpy
 
-from synth.kernels.core.memory cimport Pool, doubles, ints
+from synth.kernels.core.memory cimport Pool, ints
 from synth.kernels.core.numerics cimport n_log_n
 from synth.kernels.core.sorting cimport Group, Keyed, Ranking, rank_cells
+from synth.kernels.data.dense_columns cimport SortedCells, is_tall_and_varied, key_of, read_dense, sort_cells
 from synth.kernels.data.matrix cimport Matrix, RowCells
-from synth.kernels.data.tall_columns cimport SortedCells, Unique, is_tall_and_varied, remove_unique, sort_cells
 
 import numpy as np
 
 
 cdef enum:
     MOST_READ = 32  # columns of a dense matrix in one pass
-    MOST_SURVEYED = 8  # in one pass. Fresh memory for more would cost as much as the passes that it saves.
-    TILE_ROWS = 128  # whose cells in those columns stay in the cache
 
 
 cdef struct Transposed:
@@ -50,63 +47,6 @@ cdef int transpose(Matrix matrix, Transposed* out, Pool pool) except -1 nogil:
             out.starts[cells.columns[column] + 1] += 1
             out.rows[i], out.values[i] = row, cells.values[column]
     return 0
-
-
-cdef inline double key_of(double value) noexcept nogil:
-    """No finite cut lies beyond the largest double, so that ranks as infinity. Adding 0 turns -0 into 0."""
-    return value * 2 if fabs(value) == DBL_MAX else value + 0.0
-
-
-cdef void read_dense(Matrix matrix, int first, int64_t most, double* keys) noexcept nogil:
-    """The keys of some neighbouring columns, one column after another, each with a spare place at its end."""
-    cdef int64_t j, row, start = 0, n_rows = matrix.n_rows, n_columns = matrix.n_columns
-    cdef const double* values = matrix.values + first
-    while start < n_rows:
-        for j in range(min(most, n_columns - first)):
-            for row in range(start, min(start + <int64_t>TILE_ROWS, n_rows)):
-                keys[j * (n_rows + 1) + row] = key_of(values[row * n_columns + j])
-        start += TILE_ROWS
-
-
-def survey_values(Matrix matrix):
-    """By column of a dense matrix: its least and greatest finite value, how many distinct ones it has, and how many
-    entries a table would keep for it. It is several times as fast as sorting a table."""
-    survey = np.zeros((matrix.n_columns, 4))
-    block = np.empty((min(<int>MOST_SURVEYED, matrix.n_columns), matrix.n_rows + 1))
-    cdef double* out = doubles(survey)
-    cdef double* keys
-    cdef Pool scratch = Pool()
-    cdef Unique unique
-    cdef int j, n_left, n_rows = matrix.n_rows
-    for j in range(matrix.n_columns):
-        column = block[j % MOST_SURVEYED]
-        keys, unique = doubles(column), Unique(0, INFINITY, -INFINITY)
-        with nogil:
-            if j % MOST_SURVEYED == 0:
-                read_dense(matrix, j, MOST_SURVEYED, keys)
-            if is_tall_and_varied(keys, n_rows, scratch):
-                remove_unique(keys, n_rows, &unique, scratch)
-            n_left = n_rows - unique.count
-            keys[n_left] = NAN
-        column[:n_left].sort()
-        with nogil:
-            survey_column(keys, unique, n_rows, out + 4 * <size_t>j)
-    return survey.T
-
-
-cdef void survey_column(const double* rising, Unique unique, int n_rows, double* out) noexcept nogil:
-    """Fill in a column of `survey_values`, from the keys that were removed and the others, which end in NaN."""
-    cdef int i = 0, start = 0, longest = unique.count > 0, n_finite = unique.count
-    cdef double least = unique.least, greatest = unique.greatest
-    while not isnan(rising[i]):
-        i += 1
-        if rising[i] != rising[start]:
-            if isfinite(rising[start]):
-                least, greatest, n_finite = min(least, rising[start]), max(greatest, rising[start]), n_finite + 1
-            start, longest = i, max(longest, i - start)
-    if n_finite:
-        out[0], out[1] = least, greatest
-    out[2], out[3] = n_finite, n_rows - longest
 
 
 cdef int read_sparse(const Transposed* sparse, int column, int n_rows, Keyed* cells) noexcept nogil:
@@ -254,6 +194,11 @@ cdef class Table:
     @property
     def is_sorted(self):
         return self.columns != NULL
+
+    def check_sorted(self):
+        """A kernel calls this before it first reads the sorted columns."""
+        if self.columns == NULL:
+            raise ValueError("this kernel reads sorted columns, and the table is not sorted")
 
     def sort(self):
         """Sort the columns, unless they are sorted. No other thread may be using the table."""

@@ -35,6 +35,7 @@ cdef class Coverage:
     """Its methods add their work to the budget, and leave the polling to the loops that call them."""
 
     def __init__(self, Sample sample, Budget budget):
+        sample.table.check_sorted()
         cdef int i, row, exponent
         self.pool, self.table, self.budget = Pool(), sample.table, budget
         self.words, self.n_classes = (self.table.n_rows + 63) // 64, self.table.n_classes

@@ -22,6 +22,7 @@ cdef class CellIndex:
     """Never changed once made, and free of weights, so fits can share it."""
 
     def __init__(self, Sample sample, Budget budget):
+        sample.table.check_sorted()
         cdef Pool scratch = Pool()
         self.pool = Pool()
         with nogil:

@@ -8,7 +8,7 @@ from libc.math cimport INFINITY, isinf, log2, pow, sqrt
 from libc.string cimport memcpy, memmove, memset
 
 from synth.kernels.core.budget cimport Budget
-from synth.kernels.core.memory cimport Pool, copy_doubles, doubles, ints
+from synth.kernels.core.memory cimport Pool, copy_doubles, ints
 from synth.kernels.core.numerics cimport MERIT_SLACK, n_log_n, total_of
 from synth.kernels.data.sample cimport Sample
 from synth.kernels.data.table cimport MISSING, Column, Entry, Table, first_above
@@ -529,6 +529,7 @@ def cut_points(Sample sample, Method method, int bins, Budget budget):
 
     Nominal columns, and those outside the sample, have none. Only the two equal methods read `bins`.
     """
+    sample.table.check_sorted()
     cdef EntropyCutter by_entropy = EntropyCutter(sample, budget) if method == MDL else None
     cdef Discretiser discretiser = None if method == MDL else Discretiser(sample, budget)
     cdef Pool pool = Pool()
@@ -552,35 +553,3 @@ def cut_points(Sample sample, Method method, int bins, Budget budget):
             memcpy(found + total, points, sizes[j] * sizeof(double))
             total += sizes[j]
     return starts.cumsum(dtype=np.intc), copy_doubles(found, total)
-
-
-cdef double mean_gap(const Column* column, const unsigned char* is_sampled, int n_sampled) noexcept nogil:
-    cdef int i, code, previous = -1, n_listed = 0, n_gaps = -1, low = column.n_values, high = -1
-    # Only the least and the greatest value can be infinite.
-    cdef int first = isinf(column.values[0]) != 0
-    cdef int end = column.n_values - (isinf(column.values[column.n_values - 1]) != 0)
-    for i in range(column.count):
-        if is_sampled[column.entries[i].row]:
-            code, n_listed = column.entries[i].code, n_listed + 1
-            if first <= code < end:
-                n_gaps += code != previous
-                low, high, previous = min(low, code), code, code
-    if n_listed < n_sampled and first <= column.common < end:
-        low, high, n_gaps = min(low, column.common), max(high, column.common), n_gaps + 1
-    return column.values[high] / n_gaps - column.values[low] / n_gaps if n_gaps > 0 else 0
-
-
-def mean_gaps(Sample sample, Budget budget):
-    """For each column of the table, the mean gap between its distinct finite values; 0 where there is none."""
-    cdef Pool pool = Pool()
-    cdef unsigned char* is_sampled = <unsigned char*>pool.take_zeros(sample.table.n_rows, 1)
-    gaps = np.zeros(sample.table.n_columns)
-    cdef double* out = doubles(gaps)
-    cdef int i, j
-    with nogil:
-        for i in range(sample.members.count):
-            is_sampled[sample.members.rows[i]] = True
-        for j in sample.column_list[:sample.n_columns]:
-            out[j] = mean_gap(sample.table.columns + j, is_sampled, sample.members.count)
-            budget.spend(5 * (sample.table.columns[j].count + sample.table.n_classes))
-    return gaps

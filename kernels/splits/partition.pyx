@@ -123,6 +123,7 @@ cdef inline void close_segment(Sink* sink, int column) noexcept nogil:
 cdef class Partitioner:
     def __init__(self, Table table, double least_weight):
         """`least_weight` is what a branch must weigh."""
+        table.check_sorted()
         self.table = table
         self.least_weight = least_weight
         self.pool, self.row_filter = Pool(), new_row_filter(table)

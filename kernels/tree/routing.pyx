@@ -18,6 +18,7 @@ cdef int MOST_COPIES = 16
 @cython.final
 cdef class Router:
     def __init__(self, Table table, MissingRoute strategy):
+        table.check_sorted()
         cdef size_t most = max(table.most_categories, 2) + 1
         self.pool, self.table, self.strategy = Pool(), table, strategy
         if strategy in (FOLLOW_NODE_FILL, FOLLOW_CLASS_FILL):

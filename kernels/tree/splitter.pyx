@@ -21,6 +21,7 @@ from synth.kernels.tree.structure cimport LEAF, NUMERIC, UNKNOWN, Test, Tree
 
 
 cdef Splitter new_splitter(Sample sample, SplitOptions options, uint64_t seed, Budget budget):
+    sample.table.check_sorted()
     cdef Splitter splitter = Splitter.__new__(Splitter)
     cdef Pool pool = Pool()
     cdef const Column* column

@@ -88,6 +88,18 @@ def test_2000_sampled_algorithms_fit_and_predict(grammar):
         assert model.size >= 0
 
 
+@every_family
+def test_an_unsorted_table_is_refused_or_gives_the_same_model(grammar):
+    X, y = mixed_data(0, 30)
+    for sentence in algorithms(grammar, 25):
+        try:
+            model = fit(sentence, encode(X, y, sort=False).sample)
+        except ValueError as error:
+            assert "not sorted" in str(error) and compile_sentence(sentence, Algorithm).reads_sorted_columns, sentence
+        else:
+            assert model.to_record() == fit(sentence, encode(X, y).sample).to_record(), sentence
+
+
 def degenerate_data():
     random = np.random.default_rng(0)
     X, y = mixed_data(0, 30)

@@ -5,7 +5,7 @@ from scipy import sparse
 from synth.data.dataset import encode
 from synth.kernels.data.matrix import Matrix
 from synth.kernels.data.sample import Sample
-from synth.kernels.data.table import Table, survey_values
+from synth.kernels.data.table import Table
 from tests.generated import mixed_data
 
 
@@ -70,18 +70,6 @@ def tall_cells(n_rows=2**15 + 1):
             *(np.where(is_probed, plain, common) for common in (0, np.nan, 9)),
         ]
     )
-
-
-@pytest.mark.parametrize("n_rows", [1, 50, 2**15 + 1])
-def test_a_survey_has_each_columns_range_and_its_numbers_of_values_and_entries(n_rows):
-    random = np.random.default_rng(0)
-    cells = np.column_stack([*columns(random, n_rows), *columns(random, n_rows), tall_cells(n_rows)])
-    for column, found in zip(cells.T, survey_values(Matrix(cells)).T, strict=True):
-        known = np.where(column == np.finfo(float).max, np.inf, column)[~np.isnan(column)]
-        values, counts = np.unique(known, return_counts=True)
-        finite = values[np.isfinite(values)]
-        ends = finite[[0, -1]] if len(finite) else (0, 0)
-        assert found.tolist() == [*ends, len(finite), n_rows - counts.max(initial=0)]
 
 
 def test_tall_columns_of_many_values_are_encoded_as_sparse_ones_are():

@@ -8,10 +8,8 @@ import numpy as np
 from synth.contract import Context
 from synth.families.bayes.discretisation import EqualFrequency
 from synth.kernels.bayes import naive
-from synth.kernels.core.budget import Budget
 from synth.kernels.data.sample import Sample
-from synth.kernels.data.table import Table, survey_values
-from synth.kernels.splits.discretisation import mean_gaps
+from synth.kernels.data.table import Table
 from synth.language.components import Component, component
 from synth.models.additive.naive import NaiveFeatures
 from synth.models.arrays import Floats, Ints
@@ -101,7 +99,7 @@ class Rounded(Transform):
     code = naive.Transform.ROUNDED
 
     def _fitted(self, features: NaiveFeatures, sample: Sample, context: Context) -> NaiveFeatures:
-        gaps = _mean_gaps(sample, context.budget)[features.columns]
+        gaps = naive.mean_gaps(sample, context.budget)[features.columns]
         precisions = np.where(gaps > 0, np.minimum(gaps, np.finfo(np.float64).max), _DEFAULT_PRECISION)
         return attrs.evolve(features, scales=np.where(features.is_numeric, precisions, 1))
 
@@ -109,16 +107,3 @@ class Rounded(Transform):
 def _category_counts(table: Table) -> Ints:
     """For each column, its number of categories, which is at least 1, or -1 if it is numeric."""
     return np.where(table.categories < 0, -1, np.maximum(table.categories, 1)).astype(np.intc)
-
-
-def _mean_gaps(sample: Sample, budget: Budget) -> Floats:
-    """`mean_gaps`, with the same work. The whole of a dense table that is not sorted can stay so."""
-    table = sample.table
-    if table.is_sorted or len(sample.rows) < table.n_rows or not isinstance(table.matrix.source, np.ndarray):
-        table.sort()
-        return mean_gaps(sample, budget)
-    least, greatest, n_values, n_entries = survey_values(table.matrix)
-    budget.charge(5 * int((n_entries[sample.columns] + table.n_classes).sum()))
-    n_gaps = np.maximum(n_values - 1, 1)
-    with np.errstate(over="ignore"):
-        return np.asarray(greatest / n_gaps - least / n_gaps)

@@ -8,7 +8,7 @@ from scipy.special import entr
 
 from synth.data.dataset import encode
 from synth.kernels.core.budget import Budget
-from synth.kernels.splits.discretisation import Method, cut_points, mean_gaps
+from synth.kernels.splits.discretisation import Method, cut_points
 from tests.generated import mixed_data
 
 
@@ -87,10 +87,3 @@ def test_zero_is_set_apart_from_either_sign():
 @pytest.mark.parametrize("method", Method)
 def test_a_column_of_one_value_or_none_has_no_cut(method):
     assert cuts_of([3, 3, np.nan], method, 5) == cuts_of([np.nan] * 3, method, 5) == []
-
-
-def test_mean_gaps_are_between_the_distinct_values_of_the_sample():
-    X, y = mixed_data(0)
-    X = X.select_dtypes(float)
-    gaps = mean_gaps(encode(X, y).sample.subset(np.arange(40)), Budget())
-    np.testing.assert_allclose(gaps, [np.diff(np.unique(X[name][:40].dropna())).mean() for name in X])

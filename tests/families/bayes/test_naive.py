@@ -16,13 +16,16 @@ from synth import Learner, load_model, save_model
 from synth.contract import Algorithm, Context
 from synth.data.dataset import encode
 from synth.errors import SynthError
+from synth.kernels.bayes.naive import mean_gaps
 from synth.kernels.core.budget import Budget
 from synth.kernels.data.matrix import Matrix
+from synth.kernels.data.sample import Sample
+from synth.kernels.data.table import Table
 from synth.language.compiling import compile_sentence
 from synth.render.dot import draw
 from synth.render.text import describe
 from tests.generated import fit, mixed_data, probabilities
-from tests.kernels.test_table import columns
+from tests.kernels.test_table import columns, tall_cells
 
 LIKELIHOODS = ["multinomial", "complement(normalise=true)", "bernoulli", "gaussian", "rounded_gaussian"]
 TRANSFORMS = ["none", "log", "presence", "tf_idf", "ranks", "rounded"]
@@ -259,6 +262,31 @@ def test_an_unsorted_table_gives_the_same_model_for_the_same_work(likelihood, fi
         assert sample.table.is_sorted == sort
         results.append((algorithm.fit(sample, context).to_record(), context.budget.work))
     assert results[0] == results[1]
+
+
+def test_mean_gaps_are_between_the_distinct_values_of_the_sample():
+    X, y = mixed_data(0)
+    X = X.select_dtypes(float)
+    gaps = mean_gaps(encode(X, y).sample.subset(np.arange(40)), Budget())
+    np.testing.assert_allclose(gaps, [mean_gap(X[name][:40].to_numpy()) for name in X])
+
+
+@pytest.mark.parametrize("sort", [True, False])
+@pytest.mark.parametrize("n_rows", [1, 50, 2**15 + 1])
+def test_mean_gaps_skip_infinity_and_are_charged_by_the_entry(n_rows, sort):
+    random = np.random.default_rng(0)
+    cells = np.column_stack([*columns(random, n_rows), *columns(random, n_rows), tall_cells(n_rows)])
+    table = Table(Matrix(cells), np.full(cells.shape[1], -1, np.intc), np.zeros(n_rows, np.intc), 1, sort=sort)
+    budget, work = Budget(), 0
+    gaps = mean_gaps(Sample(table, np.arange(n_rows, dtype=np.intc), np.ones(n_rows)), budget)
+    for column, gap in zip(cells.T, gaps, strict=True):
+        known = np.where(column == np.finfo(float).max, np.inf, column)[~np.isnan(column)]
+        values, counts = np.unique(known, return_counts=True)
+        finite = values[np.isfinite(values)].tolist()
+        n_gaps = len(finite) - 1
+        assert gap == (finite[-1] / n_gaps - finite[0] / n_gaps if n_gaps > 0 else 0)
+        work += 5 * (n_rows - counts.max(initial=0) + 1)
+    assert budget.work == work and table.is_sorted == sort
 
 
 def rounded_scores(X, y, w, new):

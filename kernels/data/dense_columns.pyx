@@ -1,18 +1,20 @@
-"""Sorting the cells of a tall column of many distinct values, and counting those values with little sorting.
+"""A dense matrix by column: reading the cells, sorting those of a tall column, and counting distinct values.
 
-Other columns group their equal cells in a hash table first. Here that table would outgrow the cache, and save little.
+Most columns group their equal cells in a hash table before they are sorted. For a tall column of many values, that
+table would outgrow the cache, and save little.
 A column comes as a key for each row. A missing cell's key is NaN, and none is -0.
 """
 
 from cpython.buffer cimport PyBUF_WRITE
 from cpython.memoryview cimport PyMemoryView_FromMemory
-from libc.math cimport INFINITY, fabs, isnan
+from libc.math cimport INFINITY, NAN, fabs, isfinite, isnan
 from libc.stdint cimport UINT64_MAX, int64_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
-from synth.kernels.core.memory cimport Pool
+from synth.kernels.core.memory cimport Pool, doubles
 from synth.kernels.core.simd cimport STEPS_AHEAD, prefetch
 from synth.kernels.core.sorting cimport Group, Keyed, Ranking, rank_cells, sort_keyed
+from synth.kernels.data.matrix cimport Matrix
 
 import numpy as np
 
@@ -20,6 +22,19 @@ import numpy as np
 cdef enum:
     TALL = 32_768  # rows
     PROBE_STRIDE = 61  # a prime, so that a column of a round period shows all its values
+    MOST_SUMMARISED = 8  # columns in one pass. Fresh memory for more would cost as much as the passes that it saves.
+    TILE_ROWS = 128  # whose cells in the columns being read stay in the cache
+
+
+cdef void read_dense(Matrix matrix, int first, int64_t most, double* keys) noexcept nogil:
+    """The keys of some neighbouring columns, one column after another, each with a spare place at its end."""
+    cdef int64_t j, row, start = 0, n_rows = matrix.n_rows, n_columns = matrix.n_columns
+    cdef const double* values = matrix.values + first
+    while start < n_rows:
+        for j in range(min(most, n_columns - first)):
+            for row in range(start, min(start + <int64_t>TILE_ROWS, n_rows)):
+                keys[j * (n_rows + 1) + row] = key_of(values[row * n_columns + j])
+        start += TILE_ROWS
 
 
 cdef bint is_tall_and_varied(const double* keys, int count, Pool scratch) except -1 nogil:
@@ -117,6 +132,13 @@ cdef void probe_batch(
         prefetch(blocks + probes[i].block)
 
 
+cdef struct Unique:
+    # Some finite keys, each of which occurs once in its column.
+    int count
+    double least
+    double greatest
+
+
 cdef int remove_unique(double* keys, int count, Unique* unique, Pool scratch) except -1 nogil:
     """Remove most of the finite keys that occur once, and no others. The rest move to the front."""
     cdef uint64_t n_blocks = count // 4 + 1
@@ -146,3 +168,39 @@ cdef int remove_unique(double* keys, int count, Unique* unique, Pool scratch) ex
     scratch.give_back(blocks)
     unique[0] = Unique(count - n_left, least, greatest)
     return 0
+
+
+cdef ColumnSummary* summarise_dense(Matrix matrix, Pool pool) except NULL:
+    """A summary of each column. It is several times as fast as sorting a table."""
+    cdef ColumnSummary* summaries = <ColumnSummary*>pool.take(matrix.n_columns, sizeof(ColumnSummary))
+    block = np.empty((min(<int>MOST_SUMMARISED, matrix.n_columns), matrix.n_rows + 1))
+    cdef double* keys
+    cdef Unique unique
+    cdef int j, n_left, n_rows = matrix.n_rows
+    for j in range(matrix.n_columns):
+        column = block[j % MOST_SUMMARISED]
+        keys, unique = doubles(column), Unique(0, INFINITY, -INFINITY)
+        with nogil:
+            if j % MOST_SUMMARISED == 0:
+                read_dense(matrix, j, MOST_SUMMARISED, keys)
+            if is_tall_and_varied(keys, n_rows, pool):
+                remove_unique(keys, n_rows, &unique, pool)
+            n_left = n_rows - unique.count
+            keys[n_left] = NAN
+        column[:n_left].sort()
+        with nogil:
+            summaries[j] = summarise_keys(keys, unique, n_rows)
+    return summaries
+
+
+cdef ColumnSummary summarise_keys(const double* rising, Unique unique, int n_rows) noexcept nogil:
+    """From the keys that were removed and the others, which end in NaN."""
+    cdef int i = 0, start = 0, longest = unique.count > 0, n_finite = unique.count
+    cdef double least = unique.least, greatest = unique.greatest
+    while not isnan(rising[i]):
+        i += 1
+        if rising[i] != rising[start]:
+            if isfinite(rising[start]):
+                least, greatest, n_finite = min(least, rising[start]), max(greatest, rising[start]), n_finite + 1
+            start, longest = i, max(longest, i - start)
+    return ColumnSummary(n_finite, least, greatest, n_rows - longest)
