@@ -4,7 +4,7 @@ BIN := .venv/bin
 PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/python -m pytest -q
 KERNELS := $(wildcard kernels/*/*.pyx kernels/*/*.pxd)
 
-.PHONY: build demo test test-main test-no-vectors test-avx2 thorough sanitize lint clean
+.PHONY: build demo test thorough sanitize lint clean
 
 build: .venv/built .venv/installed
 
@@ -27,26 +27,8 @@ build: .venv/built .venv/installed
 demo: build
 	$(BIN)/synth evolve examples/wine.csv --time 5s --out demo-run --force
 
-# The tests of what has vector paths run again with none. Where the main pass uses AVX-512, the quicker of them run with
-# AVX2 too. The passes run side by side, since many tests of the main one wait for a clock or another process.
-ORACLE_TESTS = tests/families/tree/test_against_oracle.py tests/families/tree/test_large_nodes.py \
-	tests/families/rules/test_against_oracle.py tests/families/rules/test_whole_fits.py \
-	tests/families/tree/test_histograms.py tests/families/additive/test_against_oracle.py tests/kernels/test_bins.py
-WEKA_TESTS = tests/families/tree/test_model.py::test_j48_agrees_with_weka tests/families/rules/test_against_weka.py
-
-INSTRUCTIONS = $(shell $(BIN)/python -c "from synth.kernels.core.simd import instructions; print(instructions())")
-
 test: build
-	$(MAKE) --no-print-directory --jobs 3 test-main test-no-vectors $(if $(filter AVX-512,$(INSTRUCTIONS)),test-avx2)
-
-test-main:
 	$(PYTEST) --numprocesses auto --maxprocesses 4 --dist loadfile
-
-test-no-vectors:
-	SYNTH_NO_VECTORS=1 $(PYTEST) $(ORACLE_TESTS) $(WEKA_TESTS)
-
-test-avx2:
-	SYNTH_NO_VECTORS=avx512 $(PYTEST) $(ORACLE_TESTS)
 
 # The tests of which `make test` runs a smaller version: see tests/thorough.py.
 thorough: build

@@ -11,11 +11,13 @@ import tests.toy  # noqa: F401  (so that the registry is the same whichever file
 from synth import steps  # noqa: F401
 from synth.extensions import definitions
 from synth.families.wrappers import processes
+from synth.kernels.core.simd import instruction_sets
 from synth.language import components, loading, plugins
 from synth.language.piecewise import compile_argument
 from synth.search.trials import candidate_for
 from tests.clusters import Loopback
 from tests.search.runs import FLAT
+from tests.vectors import using
 
 
 def pytest_configure(config):
@@ -62,6 +64,12 @@ def data_dir():
     if not os.environ.get("SYNTH_DATA"):
         pytest.skip("SYNTH_DATA does not name the folder of real data sets")
     return Path(os.environ["SYNTH_DATA"]).absolute()
+
+
+@pytest.fixture(params=instruction_sets())
+def each_instruction_set(request):
+    with using(request.param):
+        yield
 
 
 @pytest.fixture

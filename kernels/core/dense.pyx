@@ -123,12 +123,13 @@ cdef extern from *:
     void synth_dots_avx2(const float*, const float*, int, double*) noexcept nogil
 
 
-cdef bint has_avx2 = vectors_in_use() != PLAIN
+cdef inline bint uses_avx2() noexcept nogil:
+    return vectors_in_use() != PLAIN
 
 
 cdef void add_to_rows(const double* values, int width, const int* rows, int count, double* matrix) noexcept nogil:
     """Add the `width` values to some rows of a matrix of that width."""
-    if has_avx2:
+    if uses_avx2():
         synth_add_to_rows_avx2(values, width, rows, count, matrix)
     else:
         synth_add_to_rows(values, width, rows, count, matrix)
@@ -136,14 +137,14 @@ cdef void add_to_rows(const double* values, int width, const int* rows, int coun
 
 cdef void add_multiple(double factor, const double* values, int count, double* sums) noexcept nogil:
     """Add `factor` times the values to the sums, which they must not overlap."""
-    if has_avx2:
+    if uses_avx2():
         synth_add_multiple_avx2(factor, values, count, sums)
     else:
         synth_add_multiple(factor, values, count, sums)
 
 
 cdef void add_float_multiple(double factor, const float* values, int count, double* sums) noexcept nogil:
-    if has_avx2:
+    if uses_avx2():
         synth_add_floats_avx2(factor, values, count, sums)
     else:
         synth_add_floats(factor, values, count, sums)
@@ -151,19 +152,19 @@ cdef void add_float_multiple(double factor, const float* values, int count, doub
 
 cdef void exponentiate(double* values, int count) noexcept nogil:
     """Replace each value, which lies within 700 of 0, by its exponential, to 12 digits."""
-    if has_avx2:
+    if uses_avx2():
         synth_exponentiate_avx2(values, count)
     else:
         synth_exponentiate(values, count)
 
 
 cdef double dot_mixed(const float* first, const double* second, int count) noexcept nogil:
-    return synth_dot_mixed_avx2(first, second, count) if has_avx2 else synth_dot_mixed(first, second, count)
+    return synth_dot_mixed_avx2(first, second, count) if uses_avx2() else synth_dot_mixed(first, second, count)
 
 
 cdef void dot_products(const float* left, const float* right, int length, double* products) noexcept nogil:
     """The products of two adjacent arrays on the left with `TILE` on the right, in single precision, by left array."""
-    if has_avx2:
+    if uses_avx2():
         synth_dots_avx2(left, right, length, products)
     else:
         synth_dots(left, right, length, products)

@@ -141,12 +141,24 @@ cdef extern from *:
 
 
 cdef Vectors allowed = {"": AVX512, "avx512": AVX2}.get(os.environ.get("SYNTH_NO_VECTORS", ""), PLAIN)
-cdef Vectors in_use = min(allowed, AVX512 if synth_has_avx512() else AVX2 if synth_has_avx2() else PLAIN)
+cdef Vectors widest = min(allowed, AVX512 if synth_has_avx512() else AVX2 if synth_has_avx2() else PLAIN)
+cdef Vectors in_use = widest
+
+
+def instruction_sets():
+    """The sets of vector instructions that the processor has and the environment allows, from "none" to the widest."""
+    return ("none", "AVX2", "AVX-512")[:<int>widest + 1]
 
 
 def instructions():
     """The vector instructions that the kernels use here, beyond what the compiler may assume."""
-    return ("none", "AVX2", "AVX-512")[<int>in_use]
+    return instruction_sets()[<int>in_use]
+
+
+def use_instructions(name):
+    """Switch the kernels to one of `instruction_sets()`. None may be running."""
+    global in_use
+    in_use = instruction_sets().index(name)
 
 
 cdef Vectors vectors_in_use() noexcept nogil:

@@ -11,6 +11,7 @@ from synth.kernels.data.matrix import Matrix
 from synth.kernels.data.sample import Sample
 from synth.kernels.data.table import Table
 
+pytestmark = pytest.mark.usefixtures("each_instruction_set")
 CATEGORIES = np.array([-1, -1, -1, -1, -1, -1, -1, 5], dtype=np.intc)
 
 

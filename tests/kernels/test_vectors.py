@@ -5,6 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from synth.kernels.core.simd import instruction_sets, instructions, use_instructions
+from tests.vectors import using
+
 
 def instructions_with(setting):
     code = "from synth.kernels.core.simd import instructions; print(instructions())"
@@ -22,3 +25,12 @@ def test_the_widest_that_the_processor_has_and_the_environment_allows_are_used()
     narrow = "AVX2" if {"avx2", "popcnt"} <= flags else "none"
     assert instructions_with("avx512") == narrow
     assert instructions_with("") == ("AVX-512" if {"avx512bw", "avx512_vpopcntdq"} <= flags else narrow)
+
+
+def test_any_set_that_is_there_can_be_chosen_and_no_other():
+    for name in instruction_sets():
+        with using(name):
+            assert instructions() == name
+    with pytest.raises(ValueError):
+        use_instructions("AVX-1024")
+    assert instructions() == instruction_sets()[-1]

@@ -20,6 +20,7 @@ from synth.language.compiling import compile_sentence
 from tests.families.additive.oracle import Objective, log_ratio, term_values
 from tests.generated import fit, mixed_data, probabilities
 
+pytestmark = pytest.mark.usefixtures("each_instruction_set")
 RIDGE = 0.7
 EVERY_KIND = f"additive(terms=[linear, logarithm, step, hinge], degree=3, evidence=0, ridge={RIDGE}, size=60)"
 

@@ -13,6 +13,7 @@ from tests.families.rules import oracle
 from tests.families.rules.oracle import COUNTS, conditions_of
 from tests.generated import fit, probabilities, sampled_sentences
 
+pytestmark = pytest.mark.usefixtures("each_instruction_set")
 BUILT_IN = [formula for formula in HeuristicKind if formula != HeuristicKind.CALCULATED]
 every_formula = pytest.mark.parametrize("formula", BUILT_IN, ids=lambda formula: formula.name)
 

@@ -11,6 +11,8 @@ from synth.data.dataset import encode
 from synth.data.repeats import Repeats
 from tests.generated import fit
 
+pytestmark = pytest.mark.usefixtures("each_instruction_set")
+
 
 @pytest.mark.parametrize(("classic", "least"), [("one_r", 0.98), ("part", 0.93)])
 def test_predictions_agree(data_dir, classic, least):

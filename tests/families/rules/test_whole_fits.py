@@ -12,6 +12,7 @@ from tests.families.rules import oracle, oracle_partial_trees
 from tests.families.rules.oracle_covering import Coverer
 from tests.families.tree.oracle_growth import Grower
 from tests.generated import fit, mixed_data
+from tests.vectors import fit_with_each_instruction_set
 
 PRUNINGS = [
     "drop_any(n=1, by=laplace)",
@@ -40,7 +41,7 @@ def assert_same(rules, expected):
 
 
 def check_covering(sentence, data, seed):
-    rules = fit(sentence, data.sample, seed).rules
+    rules = fit_with_each_instruction_set(sentence, data.sample, seed).rules
     assert_same(rules, Coverer(compile_sentence(sentence, Algorithm).induce, data, seed).learn())
     return rules
 
@@ -102,4 +103,5 @@ def test_partial_trees_give_the_rules_of_plain_part(seed):
     grower.least, grower.limits = least, grower.limits._replace(most_depth=longest)
     caps = f"max_rules={most_rules}, max_conditions={longest}"
     sentence = f"rules(induce=partial_trees(confidence={confidence}, min_rows={least}, least_gap=1e-5, {caps}))"
-    assert_same(fit(sentence, train).rules, oracle_partial_trees.learn(grower, confidence, most_rules or math.inf))
+    expected = oracle_partial_trees.learn(grower, confidence, most_rules or math.inf)
+    assert_same(fit_with_each_instruction_set(sentence, train).rules, expected)

@@ -14,7 +14,8 @@ from synth.language.components import entries
 from tests.families.tree import oracle_pruning
 from tests.families.tree.oracle_criteria import NAMES
 from tests.families.tree.oracle_growth import Grower
-from tests.generated import fit, mixed_data, probabilities, sampled_sentences
+from tests.generated import mixed_data, probabilities, sampled_sentences
+from tests.vectors import fit_with_each_instruction_set
 
 LEAF_MODELS = ["naive_bayes", "decision_stump", "logistic", "sparse_logistic"]
 
@@ -44,7 +45,7 @@ def check(sentence, seed, missing=0.15, weighted=False):
         every_row = dict(zip(train.rows, train.weights, strict=True))
         oracle_pruning.fit_nodes(expected, grower, every_row, dataset.sample, seed)
 
-    model = fit(sentence, train, seed)
+    model = fit_with_each_instruction_set(sentence, train, seed)
     note = f"seed {seed}: {sentence}"
     assert_same_nodes(model.nodes, 0, expected, note)
     smoothing = algorithm.leaves.name == "laplace", getattr(algorithm.leaves, "m", 0)

@@ -7,6 +7,7 @@ from synth.contract import Algorithm, Context
 from synth.data.dataset import encode
 from synth.language.compiling import compile_sentence
 
+pytestmark = pytest.mark.usefixtures("each_instruction_set")
 N_ROWS = 12_000
 LARGEST = np.finfo(float).max
 

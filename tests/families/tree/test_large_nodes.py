@@ -5,7 +5,7 @@ import pytest
 from scipy.special import xlogy
 
 from synth.data.dataset import encode
-from tests.generated import fit
+from tests.vectors import fit_with_each_instruction_set
 
 SHAPES = {
     "distinct": lambda random, n: random.normal(size=(n, 4)),
@@ -83,7 +83,7 @@ def test_trees_by_gain_and_gini(shape, n_classes, n_rows, depth):
         ("gain_ratio", 2, True, 0.001),
         ("gini", 3, False, 0),
     ]:
-        model = fit(
+        model = fit_with_each_instruction_set(
             f"""tree(criterion={criterion},
             stop=any_of(stops=[min_rows(n={least}), max_depth(n={depth})]),
             numeric=cuts(penalty={str(penalty).lower()}, least_gap={gap}))""",

@@ -10,7 +10,7 @@ from tests.generated import fit, mixed_data
 GROWN = "tree(criterion=information_gain, stop=min_rows(n=1))"
 
 
-def test_j48_agrees_with_weka(data_dir):
+def test_j48_agrees_with_weka(data_dir, each_instruction_set):
     agreement = table("j48")["agreement"]
     assert len(agreement) == 15 and agreement.mean() >= 0.98 and agreement.min() >= 0.95
     assert compare("j48", "oh0.wc").agreement >= 0.98
