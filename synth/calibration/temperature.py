@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import attrs
 import numpy as np
-from scipy.special import log_softmax
 
 from synth.calibration.unseen import ScoredRows
 from synth.kernels.data.matrix import Matrix
@@ -28,9 +27,11 @@ _LEAST_SHARE = 1e-12
 class _Fit(NamedTuple):
     loss: float
     features: Floats
+    """By parameter, class and row. NumPy is slow to sum along a short last axis."""
     parameters: Floats
     """The power, and perhaps the multiple of the log prior."""
     log_probabilities: Floats
+    """By class and row."""
 
 
 def fit_calibration(rows: ScoredRows) -> Calibration:
@@ -40,14 +41,14 @@ def fit_calibration(rows: ScoredRows) -> Calibration:
     fits = []
     for floor in _FLOORS if needs_floor else (0.0,):
         scores = np.log(np.exp(rows.scores) + floor) if floor else rows.scores
-        features = np.stack([scores, np.broadcast_to(log_prior, scores.shape)], axis=2)
-        plain, shifted = (_minimise(features[:, :, :count], rows) for count in (1, 2))
+        features = np.array([scores.T, np.broadcast_to(log_prior, scores.shape).T], order="C")
+        plain, shifted = (_minimise(features[:count], rows) for count in (1, 2))
         fits += [(plain.loss, floor, plain), (shifted.loss + _PRICE, floor, shifted)]
     _, floor, best = min(fits, key=lambda each: each[0])
     freed, own = best, np.zeros(len(log_prior))
     for _ in range(_ROUNDS):  # the offsets and the other parameters, in turn
         own = own + _class_offsets(freed.log_probabilities, rows)
-        freed = _minimise(freed.features, rows, own)
+        freed = _minimise(freed.features, rows, own[:, None])
         if freed.loss > best.loss - _PRICE * (len(np.unique(rows.labels)) - 1):
             freed, own = best, np.zeros(len(log_prior))
             break
@@ -66,26 +67,25 @@ def _merged(rows: ScoredRows) -> ScoredRows:
 
 
 def _minimise(features: Floats, rows: ScoredRows, offsets: Floats | float = 0.0) -> _Fit:
-    """Newton's method on a softmax of `features`, by row, class and parameter. The loss is convex."""
-    start, weights = np.eye(features.shape[2])[0], rows.weights
-    true = features[np.arange(len(features)), rows.labels]
+    """Newton's method on a softmax of `features`. The loss is convex."""
+    identity, weights, own_class = np.eye(len(features)), rows.weights, (rows.labels, np.arange(len(rows.labels)))
+    start, true = identity[0], features[:, *own_class]
 
     def fit_at(parameters: Floats) -> _Fit:
-        parameters[0] = np.clip(parameters[0], _LEAST_POWER, _MOST_POWER)
-        logs = log_softmax(np.einsum("rcp,p->rc", features, parameters) + offsets, axis=1)
-        penalty = _RIDGE / 2 * np.square(parameters - start).sum()
-        loss = penalty - (weights * logs[np.arange(len(logs)), rows.labels]).sum()
+        parameters[0] = min(max(parameters[0], _LEAST_POWER), _MOST_POWER)
+        logs = _log_softmax(np.einsum("pcr,p->cr", features, parameters) + offsets)
+        loss = _RIDGE / 2 * np.square(parameters - start).sum() - (weights * logs[own_class]).sum()
         return _Fit(float(loss), features, parameters, logs)
 
     # Far from the optimum the curvature vanishes, so start from the best of a few powers.
     best = min((fit_at(start * power) for power in (1, 0.2, 0.02)), key=lambda fit: fit.loss)
     for _ in range(_MOST_STEPS):
         probabilities = np.exp(best.log_probabilities)
-        means = np.einsum("rc,rcp->rp", probabilities, features)
+        means = np.einsum("cr,pcr->pr", probabilities, features)
         centred = features - means[:, None]
-        gradient = np.einsum("r,rp->p", weights, means - true) + _RIDGE * (best.parameters - start)
-        curvature = np.einsum("rcp,rcq->pq", centred * (probabilities * weights[:, None])[:, :, None], centred)
-        step = np.linalg.solve(curvature + _RIDGE * np.eye(len(start)), gradient)
+        gradient = np.einsum("r,pr->p", weights, means - true) + _RIDGE * (best.parameters - start)
+        curvature = np.einsum("pcr,qcr->pq", centred * (probabilities * weights), centred)
+        step = np.linalg.solve(curvature + _RIDGE * identity, gradient)
         trials = (fit_at(best.parameters - step / 2**halvings) for halvings in range(12))
         earlier, best = best, next((trial for trial in trials if trial.loss < best.loss), best)
         if earlier.loss - best.loss < _CLOSE_ENOUGH:
@@ -99,12 +99,19 @@ def _class_offsets(log_probabilities: Floats, rows: ScoredRows) -> Floats:
     counts = np.bincount(rows.labels, weights, len(rows.prior))
     offsets, logs = np.zeros(len(counts)), log_probabilities
     for _ in range(_MOST_STEPS):
-        step = np.log((counts + 1) / ((weights[:, None] * np.exp(logs)).sum(axis=0) + 1))
+        step = np.log((counts + 1) / ((weights * np.exp(logs)).sum(axis=1) + 1))
         offsets += step
-        logs = log_softmax(log_probabilities + offsets, axis=1)
+        logs = _log_softmax(log_probabilities + offsets[:, None])
         if np.abs(step).max() < _CLOSE_ENOUGH:
             break
     return offsets
+
+
+def _log_softmax(scores: Floats) -> Floats:
+    """In place, by class and row. SciPy's checks cost more than the arithmetic does on a few hundred rows."""
+    scores -= scores.max(axis=0)
+    scores -= np.log(np.exp(scores).sum(axis=0))
+    return scores
 
 
 def _rounded(number: float) -> float:

@@ -120,9 +120,10 @@ def test_categories_that_differ_only_in_spelling_stay_apart():
     assert list(Learner().fit(X, [0, 1, 2] * 2).predict(pd.DataFrame({"a": ["01", "1", "2.0"]}))) == [0, 1, 2]
 
 
+@pytest.mark.thorough
 def test_any_point_of_the_front_is_a_fitted_model():
     X, y = mixed_data(0, 200)
-    front = small_search(max_evaluations=600).fit(X, y).front_
+    front = small_search(grammar=DEFAULT_IF_THOROUGH, max_evaluations=600).fit(X, y).front_
     assert len(front) > 1 and list(front["size"]) == [model.size_ for model in front["model"]]
     assert front["model"].iloc[-1].score(X, y) > front["model"].iloc[0].score(X, y)
 

@@ -1,6 +1,6 @@
 """Data that is hard to export, and ways to run what is exported."""
 
-import ast
+import re
 import sqlite3
 import sys
 from contextlib import closing
@@ -149,12 +149,9 @@ def drawing_of(learner):
 
 
 def load_python(source):
-    module = ast.parse(source)
-    imports = [node for node in module.body if isinstance(node, ast.Import | ast.ImportFrom)]
-    names = [node.module if isinstance(node, ast.ImportFrom) else node.names[0].name for node in imports]
-    assert {name.partition(".")[0] for name in names} <= sys.stdlib_module_names
+    assert set(re.findall(r"^ *(?:from|import) (\w+)", source, re.MULTILINE)) <= sys.stdlib_module_names
     namespace = {"__name__": "exported"}
-    exec(compile(module, "exported.py", "exec"), namespace)
+    exec(compile(source, "exported.py", "exec"), namespace)
     return namespace
 
 

@@ -9,6 +9,7 @@ import math
 import operator
 import re
 from collections import Counter
+from functools import cache
 
 import pandas as pd
 
@@ -30,6 +31,8 @@ ARITHMETIC = {
     "milliseconds": lambda value: count(value, "milliseconds"),
 }
 REMARKS = re.compile(r"(.*?)(?:  \[(.*)\])?(?:  \(if missing: (.*)\))?")
+
+fullmatch = cache(re.fullmatch)  # the same lines are read for every row
 
 
 def read(text, classes):
@@ -98,13 +101,14 @@ def count(value, unit):
     return (value - pd.Timestamp(0) if isinstance(value, pd.Timestamp) else value) / pd.Timedelta(1, UNITS[unit])
 
 
+@cache
 def factors_of(text):
     """The parts of a product. A sign inside brackets belongs to a formula."""
     parts = []
     for part in text.split(" * "):
         is_open = parts and sum(map(parts[-1].count, "([")) > sum(map(parts[-1].count, ")]"))
         parts.append(f"{parts.pop()} * {part}" if is_open else part)
-    return parts
+    return tuple(parts)
 
 
 def normalised(weights):
@@ -138,7 +142,7 @@ def split_parts(lines):
     own, parts = [], {}
     current = own
     for line in lines:
-        if re.fullmatch(r"(Model \d+.*|Round \d+.*|Network \d+|From their probabilities):", line):
+        if fullmatch(r"(Model \d+.*|Round \d+.*|Network \d+|From their probabilities):", line):
             current = parts[line[:-1]] = []
         else:
             current.append(line if current is own else line[2:])
@@ -204,10 +208,10 @@ class Reader:
     def holds(self, condition, row):
         """True or False, or None if the value is missing and the condition does not provide for that."""
         plain = condition.removesuffix(" or missing")
-        if between := re.fullmatch(r"(.*) < (.*) <= (.*)", plain):
+        if between := fullmatch(r"(.*) < (.*) <= (.*)", plain):
             above, below = f"{between[2]} > {between[1]}", f"{between[2]} <= {between[3]}"
             return all(self.holds(each + condition[len(plain) :], row) for each in (above, below))
-        name, sign, text = re.fullmatch(r"(.*?) (<=|<|>=|>|!=|=|not in|in|is) (.*)", plain).groups()
+        name, sign, text = fullmatch(r"(.*?) (<=|<|>=|>|!=|=|not in|in|is) (.*)", plain).groups()
         if (value := row[name]) is None:
             return True if plain != condition or (sign, text) == ("is", "missing") else None
         if sign in SIGNS:
@@ -230,7 +234,7 @@ class Reader:
             depth = re.match(r"(\|   )*", line).end() // 4
             text, brackets, share = REMARKS.fullmatch(line[4 * depth :]).groups()
             node = {"condition": text, "share": share and float(share), "children": []}
-            if leaf := re.fullmatch(r"(.*): (.*) \((?:weight )?([\d.]+)(?:, ([\d.]+) wrong)?\)", text):
+            if leaf := fullmatch(r"(.*): (.*) \((?:weight )?([\d.]+)(?:, ([\d.]+) wrong)?\)", text):
                 rows, wrong = float(leaf[3]), float(leaf[4] or 0)
                 fixed = self.outcome(leaf[2], 1 - wrong / (rows or 1), brackets)
                 node |= {"condition": leaf[1], "rows": rows, "leaf": models.get(leaf[2], lambda row, own=fixed: own)}
@@ -261,7 +265,7 @@ class Reader:
         for line in lines:
             text, brackets, shares = REMARKS.fullmatch(line).groups()
             pattern = r"(?:IF (.*) THEN|OTHERWISE|ALWAYS) (.*) \((?:covers|weight) ([\d.]+)(?:, ([\d.]+)% right)?\)"
-            tests, label, rows, percent = re.fullmatch(pattern, text).groups()
+            tests, label, rows, percent = fullmatch(pattern, text).groups()
             right, rows = float(percent or 100) / 100, float(rows)
             if 0 < rows <= 1000 and abs(round(right * rows) / rows - right) <= 0.0005 and not rows % 1:
                 right = round(right * rows) / rows
@@ -291,7 +295,7 @@ class Reader:
         def product(tables, label, row):
             total = 0
             for title, cells in tables:
-                times, power = re.fullmatch(r"\(?(?:(\d+) \* )?P\(.*\)(?: \^ (\S+))?", title).groups()
+                times, power = fullmatch(r"\(?(?:(\d+) \* )?P\(.*\)(?: \^ (\S+))?", title).groups()
                 found = [numbers for tests, numbers in cells if all(self.holds(test, row) for test in tests)]
                 assert len(found) <= 1
                 total += float(power or 1) * math.log(int(times or 1) * found[0][label]) if found else 0
@@ -326,9 +330,9 @@ class Reader:
     def scorecard(self, lines):
         cards, scores, risks = {}, {}, {}
         for line in lines:
-            if title := re.fullmatch(r"Points for (.*):", line):
+            if title := fullmatch(r"Points for (.*):", line):
                 items = cards[title[1]] = []
-            elif score := re.fullmatch(r"Score of (.*) = (\S+)(?: \+ (\S+) \* points)?", line):
+            elif score := fullmatch(r"Score of (.*) = (\S+)(?: \+ (\S+) \* points)?", line):
                 scores[score[1]] = float(score[2]), float(score[3] or 0)
             elif line.startswith("Total  "):
                 (label,) = cards
@@ -350,12 +354,12 @@ class Reader:
     def sums(self, lines):
         scores, lengths, definitions, limits, current = {}, [], {}, {}, None
         for line in lines:
-            if title := re.fullmatch(r"(?:Score of (.*)|Log odds of (.*) against (.*)) = (\S+)", line):
+            if title := fullmatch(r"(?:Score of (.*)|Log odds of (.*) against (.*)) = (\S+)", line):
                 current = scores[title[1] or title[2]] = [(float(title[4]), "1", None)]
                 scores |= {title[3]: []} if title[3] else {}
             elif line.startswith("L = "):
                 current = lengths
-            elif found := re.fullmatch(r"  (.*?)(, in a log)?: (.*) to (.*)", line):
+            elif found := fullmatch(r"  (.*?)(, in a log)?: (.*) to (.*)", line):
                 limits[found[1], bool(found[2])] = found[3], found[4]
             elif line[0] == " ":
                 text, _, fills = REMARKS.fullmatch(line.strip()).groups()
@@ -376,6 +380,7 @@ class Reader:
         return apply
 
 
+@cache
 def sum_of_two(text):
     """The operands and the sign of the last addition or subtraction outside any brackets, or None."""
     for found in reversed(list(re.finditer(r" ([-+]) ", text))):
@@ -396,8 +401,8 @@ class Formulas:
         self.reader, self.row, self.definitions, self.limits, self.floor = reader, row, definitions, limits, floor
 
     def product(self, text, fills):
-        factors = factors_of(text)
-        weight = float(factors.pop(0)) if re.fullmatch(r"[-\d.e+]+", factors[0]) else 1
+        factors = list(factors_of(text))
+        weight = float(factors.pop(0)) if fullmatch(r"[-\d.e+]+", factors[0]) else 1
         for factor, fill in zip(factors, fills.split(", ") if fills else ["0"] * len(factors), strict=True):
             try:
                 weight *= self.value(factor)
@@ -412,27 +417,27 @@ class Formulas:
         return min(max(self.unclipped(text), low), high)
 
     def unclipped(self, text):
-        if re.fullmatch(r"-?\d[\d.]*(e[-+]\d+)?", text):
+        if fullmatch(r"-?\d[\d.]*(e[-+]\d+)?", text):
             return float(text)
         if text.endswith(" / L"):
             return self.value(text[:-4]) / self.length
         if text in self.definitions:
             return self.defined(self.definitions[text])
-        if text in self.row or text[0] == "(" or re.fullmatch(r"hour\(\w+\)", text):
+        if text in self.row or text[0] == "(" or fullmatch(r"hour\(\w+\)", text):
             return self.column(text, float)
         if text[0] == "[":
             if (holds := self.reader.holds(text[1:-1], self.row)) is None:
                 raise Missing
             return float(holds)
-        if found := re.fullmatch(r"log normal\((.*); mean (.*), sd ([^,]*)(?:, width (.*))?\)", text):
+        if found := fullmatch(r"log normal\((.*); mean (.*), sd ([^,]*)(?:, width (.*))?\)", text):
             return self.log_normal(*(self.value(part or "0") for part in found.groups()))
-        if found := re.fullmatch(r"log\(1 \+ (.*)\)", text):
+        if found := fullmatch(r"log\(1 \+ (.*)\)", text):
             return math.copysign(math.log(1 + abs(x := self.value(found[1], in_log=True))), x)
-        if (found := re.fullmatch(r"max\(0, (.*)\)", text)) and (parts := sum_of_two(found[1])):
+        if (found := fullmatch(r"max\(0, (.*)\)", text)) and (parts := sum_of_two(found[1])):
             return max(0, self.value(parts[0]) + float(parts[1] + "1") * self.value(parts[2]))
-        if found := re.fullmatch(r"(max|min)\((.*), (.*)\)", text):
+        if found := fullmatch(r"(max|min)\((.*), (.*)\)", text):
             return {"max": max, "min": min}[found[1]](self.value(found[2]), self.value(found[3]))
-        function, argument = re.fullmatch(r"(\w+)\((.*)\)", text).groups()
+        function, argument = fullmatch(r"(\w+)\((.*)\)", text).groups()
         if function == "position":
             return self.column(argument, self.reader.orders[argument].index)
         if argument in self.definitions:
@@ -449,10 +454,10 @@ class Formulas:
         return max(number, self.floor)
 
     def defined(self, text):
-        if found := re.fullmatch(r"(.*) to a multiple of (\S+)", text):
+        if found := fullmatch(r"(.*) to a multiple of (\S+)", text):
             return round(self.value(found[1]) / float(found[2])) * float(found[2])
         pattern = r"\(cuts below (.*?)(?: - (\d+))?\) / (\d+), with the cuts \{(.*)\}"
-        name, offset, divisor, cuts = re.fullmatch(pattern, text).groups()
+        name, offset, divisor, cuts = fullmatch(pattern, text).groups()
         if (value := self.row[name]) is None:
             raise Missing
         row = {name: max(value, self.floor) if isinstance(value, float) else value}

@@ -53,11 +53,11 @@ def assert_text_predicts(learner, X):
     text, classes = learner.describe(), learner.classes_.tolist()
     apply, expected = reader.read(text, classes), learner.predict_proba(X)
     rows = X.astype(object).where(X.notna(), None).to_dict("records")
-    for row, shares, label in zip(rows, expected, learner.predict(X), strict=True):
-        found, found_shares = apply(row)
-        message = f"{learner.algorithm_}\n{row}\n{text}"
-        np.testing.assert_allclose([found_shares[each] for each in classes], shares, atol=5e-4, err_msg=message)
-        assert found == label or shares.max() - shares[classes.index(found)] < 1e-9, f"{shares} {message}"
+    answers, message = list(map(apply, rows)), f"{learner.algorithm_}\n{text}"
+    found_shares = [[shares[each] for each in classes] for _, shares in answers]
+    np.testing.assert_allclose(found_shares, expected, atol=5e-4, err_msg=message)
+    for row, (found, _), shares, label in zip(rows, answers, expected, learner.predict(X), strict=True):
+        assert found == label or shares.max() - shares[classes.index(found)] < 1e-9, f"{shares} {row} {message}"
 
 
 def test_naive_bayes_prints_lists_and_counts_the_same_weights():

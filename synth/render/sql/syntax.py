@@ -8,6 +8,7 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from functools import lru_cache
 
 from synth.errors import SynthError
 
@@ -35,6 +36,7 @@ def finished(sql: Sql) -> str:
     return sql.replace(_QUOTED_BREAK, "\n")
 
 
+@lru_cache(maxsize=10_000)  # a model's numbers recur for each class
 def double(value: float) -> Sql:
     """A literal with an exponent, without which DuckDB and MySQL would read a decimal, and SQLite perhaps an integer.
 

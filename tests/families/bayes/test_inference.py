@@ -67,10 +67,11 @@ def test_tables_count_the_training_rows_and_predict_by_them(seed, search, missin
             if weight
         }
         assert found == pytest.approx(dict(expected))
-        for row, label in product(range(260), range(3)):
-            if -1 not in rows[row]:
-                divisor = sums[rows[row][:-1], label] + 0.5 * model.nodes.arities[node - 1] if node else 1
-                shares[row, label] *= (expected[rows[row], label] + 0.5) / divisor
+        arity = int(model.nodes.arities[node - 1])
+        for row, cell in enumerate(rows):
+            if -1 not in cell:
+                divisors = [sums[cell[:-1], label] + 0.5 * arity if node else 1 for label in range(3)]
+                shares[row] *= [(expected[cell, label] + 0.5) / divisors[label] for label in range(3)]
     np.testing.assert_allclose(probabilities(model, whole), shares / shares.sum(axis=1, keepdims=True))
 
 

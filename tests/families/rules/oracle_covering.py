@@ -5,6 +5,7 @@ The heuristics and the two formulas for bits are the kernels' own, so that ties 
 
 import itertools
 import math
+from functools import cache, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -42,7 +43,7 @@ class Coverer:
         self.covering, self.data, self.model = covering, data, covering.model
         self.is_set, self.by_class = self.model.name == "rule_set", self.model.name != "rule_list"
         self.classes = 2 if self.by_class else len(data.schema.classes)
-        self.everything = np.ones(len(data.y), dtype=bool)
+        self.everything, self.passing = np.ones(len(data.y), dtype=bool), cache(data.passing)
         self.draws = itertools.islice(split_mix(seed), 1, None)  # the first seeds the starting rules
         prunes_once = covering.loop.prune.name != "none" and not covering.resplit
         holds = prunes_once or covering.post_process.name != "none"
@@ -63,7 +64,7 @@ class Coverer:
         return held
 
     def cover(self, *rules):
-        return np.any([~self.everything, *(self.data.passing(rule.conditions) for rule in rules)], axis=0)
+        return reduce(np.logical_or, (self.passing(rule.conditions) for rule in rules), ~self.everything)
 
     def sides(self, rows, label):
         counts = self.data.counts(rows)
@@ -74,7 +75,7 @@ class Coverer:
         return evaluate(heuristic, dict(zip(oracle.COUNTS, [*counts, self.classes], strict=True)))
 
     def settled(self, conditions, rows, target):
-        counts = self.data.counts(rows & self.data.passing(conditions))
+        counts = self.data.counts(rows & self.passing(conditions))
         return Rule(conditions, int(counts.argmax()) if target == MAJORITY else target)
 
     def grow(self, conditions, rows, target):
@@ -100,7 +101,7 @@ class Coverer:
             return rule
 
         def score(conditions):
-            return self.worth(pruning.by.options(), rule.label, rows & self.data.passing(conditions), rows, rows)
+            return self.worth(pruning.by.options(), rule.label, rows & self.passing(conditions), rows, rows)
 
         kept, length = rule.conditions, len(rule.conditions)
         if pruning.name == "drop_final_run":

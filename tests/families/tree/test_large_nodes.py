@@ -28,28 +28,33 @@ def gini(counts):
     return rows - np.square(counts).sum(axis=-1) / rows
 
 
-def best_cut(values, indicators, impurity, least, penalty, gap):
-    """Its gain, its gain ratio, and the value below it."""
+def tally(values, indicators):
+    """A column's distinct values, and the rows of each class up to each."""
     levels, codes = np.unique(values, return_inverse=True)
-    is_apart = np.diff(levels, append=np.inf) > gap * np.minimum(
-        1, 100 * np.maximum(abs(levels), abs(np.roll(levels, -1)))
-    )
-    low = np.column_stack([np.bincount(codes, of_class) for of_class in indicators.T]).cumsum(axis=0)
-    high = low[-1] - low
+    return levels, np.column_stack([np.bincount(codes, of_class) for of_class in indicators.T]).cumsum(axis=0)
+
+
+def best_cut(levels, low, impurity, least, penalty, gap):
+    """Its gain, its gain ratio, and the value below it."""
+    sizes = np.maximum(abs(levels[:-1]), abs(levels[1:]))
+    is_apart = levels[1:] - levels[:-1] > gap * np.minimum(1, 100 * sizes)
+    whole, low = low[-1], low[:-1]
+    high, n_rows = whole - low, whole.sum()
     (valid,) = np.nonzero(np.minimum(low.sum(axis=1), high.sum(axis=1)) * is_apart >= least)
     if not len(valid):
         return 0, 0, None
-    gains = (impurity(low[-1]) - impurity(low[valid]) - impurity(high[valid])) / len(values)
+    gains = (impurity(whole) - impurity(low[valid]) - impurity(high[valid])) / n_rows
     best = valid[np.argmax(gains > gains.max() - 1e-9)]
-    gain = gains.max() - penalty * np.log2(len(valid)) / len(values)
-    return gain, gain * len(values) / bits(np.array([low[best].sum(), high[best].sum()])), levels[best]
+    gain = gains.max() - penalty * np.log2(len(valid)) / n_rows
+    return gain, gain * n_rows / bits(np.array([low[best].sum(), high[best].sum()])), levels[best]
 
 
 def assert_grown(nodes, position, X, indicators, depth, is_ratio, *options):
     node = nodes[position]
     np.testing.assert_array_equal(node.weights, indicators.sum(axis=0))
-    cuts = [best_cut(values, indicators, *options) for values in X.T] if depth else []
-    useful = {column: cut for column, cut in enumerate(cuts) if cut[0] > 1e-9}
+    varied = np.flatnonzero(np.ptp(X, axis=0)) if depth and np.count_nonzero(node.weights) > 1 else []
+    cuts = {column: best_cut(*tally(X[:, column], indicators), *options) for column in varied}
+    useful = {column: cut for column, cut in cuts.items() if cut[0] > 1e-9}
     if not useful:
         assert node.column is None
         return
