@@ -72,12 +72,17 @@ class Context:
     """The columns that offer their month, weekday and hour, even if they are not among the sample's."""
     timeline: Timeline | None = None
     """The order of a table's rows, if they have one."""
+    instants: tuple[int, ...] = ()
+    """The columns of dates and periods, which a derived column may only subtract from each other."""
 
     def with_data(self, schema: Schema, timeline: Timeline | None) -> Self:
         """A copy for fitting to data of this schema."""
-        return attrs.evolve(
-            self, classes=schema.classes, monotone=schema.monotone, dates=schema.dates, timeline=timeline
-        )
+        dated = attrs.evolve(self, dates=schema.dates, instants=schema.instants, timeline=timeline)
+        return attrs.evolve(dated, classes=schema.classes, monotone=schema.monotone)
+
+    def without_dates(self) -> Self:
+        """A copy for fitting to columns that are not the data's own."""
+        return attrs.evolve(self, dates=(), instants=())
 
     def timeline_of(self, sample: Sample) -> Timeline | None:
         """None if the rows have no order, or are in a table that a step has made up."""
@@ -88,7 +93,8 @@ class Context:
 
         A cached result is charged the work that it first took, so a cache never decides who exceeds a limit.
         """
-        key = (key, self.monotone, self.dates) if self.monotone or self.dates else key
+        if self.monotone or self.dates or self.instants:
+            key = (key, self.monotone, self.dates, self.instants)
         if found := self.cache.get(key):
             self.budget.charge(found[1])
             return cast(S, found[0])

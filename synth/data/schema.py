@@ -177,6 +177,11 @@ class Schema:
         constrained = {trend.column for trend in self.monotone}
         return tuple(at for at, column in enumerate(self.columns) if column.kind == "date" and at not in constrained)
 
+    @property
+    def instants(self) -> tuple[int, ...]:
+        """All the dates and periods. Their numbers count from 1970, so only the span between two means anything."""
+        return tuple(at for at, column in enumerate(self.columns) if column.kind in ("date", "period"))
+
     def input_names(self) -> list[str]:
         """The names of the columns that `fit` was given, including any that it left out."""
         names = [column.name for column in self.inputs]

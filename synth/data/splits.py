@@ -33,6 +33,7 @@ class Split:
     timeline: Timeline | None = None
     """Of the table that the training rows are in."""
     dates: tuple[int, ...] = ()
+    instants: tuple[int, ...] = ()
 
 
 def units_of(sample: Sample) -> Numbers:
@@ -103,9 +104,8 @@ def hold_out(dataset: Dataset, share: float, seed: int) -> Split:
 
 def ready_to_fit(split: Split, dataset: Dataset) -> Split:
     """A split with the data set's times and dates, in which no test row makes a word common enough to learn from."""
-    return attrs.evolve(
-        split, train=dataset.for_training(split.train), timeline=dataset.timeline, dates=dataset.schema.dates
-    )
+    train, schema = dataset.for_training(split.train), dataset.schema
+    return attrs.evolve(split, train=train, timeline=dataset.timeline, dates=schema.dates, instants=schema.instants)
 
 
 def restricted(dataset: Dataset, sample: Sample) -> Dataset:
@@ -145,4 +145,5 @@ def thinned(split: Split, share: float, seed: int) -> Split:
     test, _ = split.test.hold_out(max(1 - max(share, _LEAST_TEST_ROWS / len(split.test_labels)), 0), seed)
     kept, _ = split.train.hold_out(1 - share, seed)
     train = _in_own_table(kept)
-    return Split(train, test, test.labels, split.timeline and split.timeline.moved(kept, train), split.dates)
+    timeline = split.timeline and split.timeline.moved(kept, train)
+    return attrs.evolve(split, train=train, test=test, test_labels=test.labels, timeline=timeline)

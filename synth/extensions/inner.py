@@ -92,7 +92,7 @@ class InnerAlgorithm:
         context = attrs.evolve(self._context, seed=self._context.seed + self._n_fits)
         self._n_fits += 1
         if layout is not self._layout:
-            context = attrs.evolve(context, dates=())
+            context = context.without_dates()
         if sample is not self._sample:  # no other fit sees it, so its results would only crowd the shared cache
             context = attrs.evolve(context, cache=Cache(), common_seed=context.seed)
         is_given = self._sample is not None and sample.table is self._sample.table

@@ -1,6 +1,5 @@
 """Stacked generalisation (Wolpert)."""
 
-import attrs
 import numpy as np
 
 from synth.contract import Algorithm, Context
@@ -49,7 +48,5 @@ class Stacking(Algorithm):
             held, kept = folds == fold, sample.subset(folds != fold)
             models = [fit_member(member, kept, context, random) for member in self.members]
             opinions[held] = stacked_probabilities(models, sample.table.matrix, sample.rows[held], context.budget)
-        meta = fit_member(
-            self.meta, derived_sample(opinions, sample, context.budget), attrs.evolve(context, dates=()), random
-        )
+        meta = fit_member(self.meta, derived_sample(opinions, sample, context.budget), context.without_dates(), random)
         return EnsembleModel("stack", tuple(member.fit(sample, context) for member in self.members), meta=meta)

@@ -52,7 +52,9 @@ class NodeLearner:
         """A model for each node whose rows are heavy enough, and not all of one class."""
         # No other fit sees these samples, so their results would only crowd the shared cache.
         return {
-            node: self.algorithm.fit(part, Context(context.seed, context.budget, is_final=context.is_final))
+            node: self.algorithm.fit(
+                part, Context(context.seed, context.budget, is_final=context.is_final, instants=context.instants)
+            )
             for node, part in parts
             if part.total_weight >= self.least_weight - _WEIGHT_SLACK and not part.is_pure
         }

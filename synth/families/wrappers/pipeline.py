@@ -152,7 +152,7 @@ class Pipeline(Algorithm):
         preprocessor, derived = context.shared(
             (self.scale, self.project, sample.key), lambda: self._preprocess(sample, context)
         )
-        return PipelineModel(preprocessor, self.project, self.then.fit(derived, attrs.evolve(context, dates=())))
+        return PipelineModel(preprocessor, self.project, self.then.fit(derived, context.without_dates()))
 
     def get_ready(self) -> None:
         load_skops()

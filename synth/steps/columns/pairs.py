@@ -13,7 +13,7 @@ from synth.models import ColumnFormula
 from synth.models.arrays import Floats, Ints
 from synth.models.derived import derived_sample
 from synth.models.formulas import evaluate
-from synth.steps.columns.shortlist import cells_of, gains, shortlist, thinned
+from synth.steps.columns.shortlist import cells_of, gains, ranked_dates, shortlist, thinned
 from synth.steps.columns.slot import NewColumns
 
 _BATCH_CELLS = 2**18  # of candidate columns that are held at once
@@ -23,6 +23,8 @@ _LEAST_ADDED = 1e-9
 @attrs.frozen(kw_only=True, slots=False)
 class Pairs(NewColumns):
     operator: ClassVar[str]
+    takes_dates: ClassVar[bool] = False
+    """Whether two dates may be a pair too. A date and a number never are."""
 
     n: int = bounded(default=4, low=1, high=1000)
     among: int = bounded(default=16, low=2, high=1000)
@@ -47,8 +49,11 @@ class Pairs(NewColumns):
 
     def _screen(self, sample: Sample, context: Context) -> Ints:
         """The pairs of columns that add anything, the best first."""
-        columns = np.sort(shortlist(sample, self.among, context))
-        if len(columns) < 2:
+        dates = ranked_dates(sample, context)[: self.among] if self.takes_dates else sample.columns[:0]
+        columns = np.union1d(shortlist(sample, self.among, context), dates)
+        is_date = np.isin(columns, dates)
+        pairs = np.argwhere(np.triu(is_date[:, None] == is_date, 1))
+        if not len(pairs):
             return np.empty((0, 2), dtype=np.intc)
         sample = thinned(sample)
         cells = cells_of(sample, columns)
@@ -60,7 +65,7 @@ class Pairs(NewColumns):
             operands = {"x1": cells[pairs[:, 0]], "x2": cells[pairs[:, 1]]}
             return gains_of(evaluate(apply(self.operator, "x1", "x2"), operands))
 
-        pairs = self._ordered(np.column_stack(np.triu_indices(len(columns), 1)), cells)
+        pairs = self._ordered(pairs, cells)
         batch = max(_BATCH_CELLS // len(sample.rows), 1)
         together = np.concatenate([gains_together(pairs[at : at + batch]) for at in range(0, len(pairs), batch)])
         added = (together - gains_of(cells)[pairs].max(axis=1)).round(10)
@@ -90,6 +95,7 @@ class Differences(Pairs):
     """The `n` differences that add most to their own two columns, `among` so many shortlisted ones."""
 
     operator = "-"
+    takes_dates = True
 
 
 @component

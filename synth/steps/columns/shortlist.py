@@ -22,8 +22,18 @@ def gains(sample: Sample, context: Context) -> Floats:
 
 
 def ranked_columns(sample: Sample, context: Context) -> Ints:
-    """The sample's numeric columns, by falling information gain."""
+    """The sample's numeric columns but for its dates, by falling information gain."""
+    ranking = _ranked_with_dates(sample, context)
+    return ranking[~np.isin(ranking, context.instants)] if context.instants else ranking
 
+
+def ranked_dates(sample: Sample, context: Context) -> Ints:
+    """The sample's dates and periods, by falling information gain."""
+    ranking = _ranked_with_dates(sample, context) if context.instants else sample.columns[:0]
+    return ranking[np.isin(ranking, context.instants)]
+
+
+def _ranked_with_dates(sample: Sample, context: Context) -> Ints:
     def rank() -> Ints:
         numeric: Ints = sample.columns[sample.table.categories[sample.columns] < 0]
         return numeric[np.argsort(-gains(sample, context)[numeric], kind="stable")] if len(numeric) else numeric
