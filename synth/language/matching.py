@@ -8,7 +8,7 @@ the component that are still to be matched.
 from functools import reduce
 from typing import Any, NamedTuple, TypeAlias, cast
 
-from synth.language.components import Component, entries, parameters, slot_of
+from synth.language.components import Component, Entry, entries, parameters, slot_of
 from synth.language.derivation import Derivation, derive
 from synth.language.expressions import Formula
 from synth.language.formula_matching import start_state
@@ -23,6 +23,7 @@ class _State(NamedTuple):
     after: "_Stack"
     unmatched: frozenset[str] = frozenset()
     required: frozenset[str] = frozenset()  # the arguments that differ from their defaults
+    any_order: bool = False  # whether the components of a list may come in any order
 
 
 _Stack: TypeAlias = _State | None
@@ -30,9 +31,10 @@ _REJECTED = _State("rejected", None, None)
 _Ends: TypeAlias = dict[_Stack, Derivation]
 
 
-def match(grammar: Grammar, component: Component) -> Derivation | None:
+def match(grammar: Grammar, component: Component, *, any_order: bool = False) -> Derivation | None:
+    """With `any_order` the derivation may list components in another order, which may mean something else."""
     matcher = _Matcher()
-    start = _State("value", component, None)
+    start = _State("value", component, None, any_order=any_order)
     while True:
         matcher.visited.clear()
         matcher.grew = False
@@ -96,7 +98,7 @@ class _Matcher:
 
 def _consume_number(rule: Rule, span: NumberRange, state: _Stack) -> _Ends:
     if state and state.step == "item" and state.value:
-        state = _first_item(state)
+        state = _next_item(state)
     if (state := _entered(state)) and state.step == "formula":
         ends: _Ends = {}
         for value in filter(span.__contains__, state.value.numbers()):
@@ -108,8 +110,18 @@ def _consume_number(rule: Rule, span: NumberRange, state: _Stack) -> _Ends:
     return {}
 
 
-def _first_item(state: _State) -> _State:
-    return _State("value", state.value[0], _State("after item", state.value[1:], state.after))
+def _next_item(state: _State, token: str = "") -> _State:
+    """The list's first item, or if any order will do, the first that the token names."""
+    items = state.value
+    at = next((at for at, item in enumerate(items) if _entry_for(item, token)), 0) if state.any_order else 0
+    rest = state._replace(step="after item", value=items[:at] + items[at + 1 :])
+    return _State("value", items[at], rest, any_order=state.any_order)
+
+
+def _entry_for(value: object, token: str) -> Entry | None:
+    """The entry that the token names, if the value is a component of its kind."""
+    entry = entries(slot_of(type(value))).get(token) if isinstance(value, Component) else None
+    return entry if entry and entry.kind is type(value) else None
 
 
 def _entered(state: _Stack) -> _Stack:
@@ -138,7 +150,7 @@ def _consume(state: _Stack, token: str) -> _Stack:
             return state.after
         case "argument", _ if token in state.unmatched:
             rest = state._replace(step="after argument", unmatched=state.unmatched - {token})
-            return _State("equals", getattr(state.value, token), rest)
+            return _State("equals", getattr(state.value, token), rest, any_order=state.any_order)
         case "equals", "=":
             return state._replace(step="value")
         case "item" | "after item", "]" if not state.value:
@@ -146,7 +158,7 @@ def _consume(state: _Stack, token: str) -> _Stack:
         case "after item", ",":
             return state._replace(step="item")
         case "item", _ if state.value:
-            return _consume(_first_item(state), token)
+            return _consume(_next_item(state, token), token)
     return _REJECTED
 
 
@@ -157,9 +169,8 @@ def _consume_value(state: _State, token: str) -> _Stack:
     if not isinstance(value, Component):
         found = read_literal(token)
         return state.after if found == value and isinstance(found, bool) == isinstance(value, bool) else _REJECTED
-    entry = entries(slot_of(type(value))).get(token)
-    if entry is None or entry.kind is not type(value):
+    if not (entry := _entry_for(value, token)):
         return _REJECTED
     keys = frozenset(parameters(entry.kind))
     required = frozenset(key for key in keys if entry.defaults.get(key) != getattr(value, key))
-    return _State("named", value, state.after, keys, required)
+    return _State("named", value, state.after, keys, required, state.any_order)

@@ -26,7 +26,11 @@ class Space:
 
 def derivation_of(sentence: str, grammar: Grammar) -> Derivation:
     algorithm = compile_sentence(sentence, Algorithm)
-    if found := match(grammar, algorithm) or match(grammar, algorithm.normalised()):
+    normal = algorithm.normalised()
+    if found := match(grammar, algorithm) or match(grammar, normal):
+        return found
+    found = match(grammar, normal, any_order=True)  # a winner is saved with some of its lists sorted
+    if found and compile_sentence(found.text, Algorithm).normalised() == normal:
         return found
     option = Alternative((spell(algorithm),), "")
     return derive(Rule("start", "", [option]), option)
