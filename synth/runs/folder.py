@@ -14,11 +14,12 @@ from synth.data.files.writing import drafts_in, write_text
 from synth.errors import SynthError
 
 JOURNAL, REPORT, META_TEST = "journal.jsonl", "report.html", "meta-test.csv"
+FRONT = "front/size-[0-9]*.json"
 
 _REPLACED = ".replaced-[0-9]*.jsonl"
 """The journals of the runs that `--force` is replacing. While there is one, the results are not yet the new run's."""
 _MODELS = ("model.json", "models/[0-9]*-*.json")
-_RESULTS = ("algorithm.txt", META_TEST, *_MODELS, "front/size-[0-9]*.json")
+_RESULTS = ("algorithm.txt", META_TEST, *_MODELS, FRONT)
 _FILES = (JOURNAL, REPORT, *_RESULTS)
 
 

@@ -34,6 +34,12 @@ class RunSegment:
     """For the whole run, earlier segments included."""
     start: Checkpoint = attrs.Factory(Checkpoint)
 
+    @property
+    def is_short(self) -> bool:
+        """Whether it is given no more than the run had spent before it."""
+        has_less_time = self.seconds and self.seconds <= self.start.seconds
+        return bool(has_less_time or (self.evaluations and self.evaluations <= 2 * self.start.spent))
+
     def limits(self, candidate_seconds: float | None) -> Limits:
         """The clock starts now. A candidate that an earlier segment had time for has it in this one too."""
         if self.seconds and not candidate_seconds:
@@ -65,6 +71,8 @@ class History:
     progress: list[tuple[float, float]] = attrs.Factory(list)
     ending: RunOutput | None = None
     """None unless the latest segment came to its end."""
+    latest_ending: RunOutput | None = None
+    """That of the latest segment of this release that came to its end."""
     proposals: tuple[str, ...] = ()
     """The packed rows of the proposals that led to the furthest checkpoint."""
     inherited: tuple[str, ...] = ()
@@ -79,6 +87,8 @@ class History:
     def begin(self, segment: RunSegment, release: str) -> None:
         if segment.start != self.segment.start:
             self.inherited = self.proposals
+        if release != self.release:
+            self.latest_ending = None
         self.segment, self.release, self.ending, self.made = segment, release, None, ()
         self.progress = [point for point in self.progress if point[0] <= segment.start.seconds]
 
@@ -146,6 +156,6 @@ def _after(history: History, line: JournalLine) -> History:
             history.proposals = history.inherited + history.made
         history.progress += cattrs.structure(line["progress"], list[tuple[float, float]])
     elif "ending" in line:
-        history.ending = cattrs.structure(line["ending"], RunOutput)
+        history.ending = history.latest_ending = cattrs.structure(line["ending"], RunOutput)
         history.proposals = history.inherited + history.made
     return history

@@ -28,6 +28,7 @@ from synth.release import __version__
 from synth.runs import folder as run_folder
 from synth.runs.history import History, RunOutput
 from synth.runs.journal import Journal
+from synth.runs.keeping import earlier_models
 from synth.runs.plan import RunPlan, digests_of, unchanged
 from synth.runs.proposal_rows import furthest_of, unpack
 from synth.runs.report.meta_test import MetaTestReport
@@ -232,7 +233,7 @@ class Run:
     def _find(self) -> Found:
         datasets, unseen, test = self._setup.encode()
         self._drop_leaders_of_other_rows(datasets)
-        earlier = dict(self.log.leaders)
+        earlier, saved = dict(self.log.leaders), earlier_models(self.folder, self._history, datasets)
         limits, estimates, meta_test = before_stability(self.limits), list[Estimate](), None
         if unseen:
             result, meta_test = search_and_meta_test(self.search, datasets, limits, unseen)
@@ -243,6 +244,15 @@ class Run:
         self.log.checkpoint()
         if run_folder.has_own_model(self.folder) and not self._has_caught_up(earlier):
             raise SynthError("The run stopped before it was back where it had been, so the saved model stays.")
+        is_short = self._history.segment.is_short or self.log.interrupted
+        if is_short and saved.outdoes(result.winner, datasets, self.search.metric):
+            raise SynthError(
+                "The search was too short to match the saved model, so that stays. "
+                "Give the run more than it has spent so far."
+            )
+        small, result = result.small_rival, saved.added_to(result)
+        if result.small_rival is not small:
+            estimates = [attrs.evolve(estimate, small=None) for estimate in estimates]
         stabilities = measure_stability(self.search, result, datasets, self.limits)
         return Found(datasets, result, estimates, stabilities, meta_test)
 

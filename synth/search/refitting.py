@@ -165,10 +165,13 @@ class Refitter:
         return _Check(sum(scores) / len(scores), is_constant, has_one_answer)
 
     def _is_clearly_below(self, score: float, expected: float, datasets: Sequence[Dataset]) -> bool:
-        rows = min(_CHECKED_ROWS, *(len(dataset.sample.rows) for dataset in datasets))
-        return score < expected - _CLEARLY_WORSE * fmean(
-            metric.standard_error(expected, rows) for metric in self.metrics
-        )
+        return score < expected - clear_margin(expected, datasets, self.metrics)
+
+
+def clear_margin(score: float, datasets: Sequence[Dataset], metrics: Sequence[Metric]) -> float:
+    """How far another score must be from this one to be clearly worse, or better."""
+    rows = min(_CHECKED_ROWS, *(len(dataset.sample.rows) for dataset in datasets))
+    return _CLEARLY_WORSE * fmean(metric.standard_error(score, rows) for metric in metrics)
 
 
 def cautions_about(winner: Finalist, datasets: Sequence[Dataset]) -> list[str]:

@@ -43,6 +43,8 @@ class Finalist:
     """That of the rows by which a fit's time grows, if the search has measured it."""
     has_changed_places: bool = False
     """Whether the refits took its score past the winner's, up or down, so that `why_not` is about other scores."""
+    is_earlier: bool = False
+    """Whether its model was saved before the run went on, so that its score is from that time."""
 
     @property
     def size(self) -> float:
@@ -76,6 +78,12 @@ class Result:
         return None if self.winner.size <= SMALL_SIZE else self.best_small
 
 
+def unranked_caution(leader: Candidate) -> str:
+    """For a race whose best candidate dropped out of the last ranking, and so left the win to a lesser one."""
+    cause = leader.lineage.failure or "too little of the budget was left"
+    return f"The best of the race could not be ranked on new folds ({cause}), so the winner may be worse than it."
+
+
 def pareto_front(items: Iterable[T], score: Callable[[T], float], size: Callable[[T], float]) -> list[T]:
     """The items that score above all smaller ones, from the smallest up."""
     front: list[T] = []
@@ -83,3 +91,7 @@ def pareto_front(items: Iterable[T], score: Callable[[T], float], size: Callable
         if not front or score(item) > score(front[-1]):
             front.append(item)
     return front
+
+
+def front_of(finalists: Iterable[Finalist]) -> list[Finalist]:
+    return pareto_front(finalists, lambda finalist: finalist.score, lambda finalist: finalist.size)

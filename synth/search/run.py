@@ -32,7 +32,7 @@ from synth.search.log import Log
 from synth.search.monotone import monotone_part
 from synth.search.proposals import candidate_of
 from synth.search.refitting import Refitter, cautions_about
-from synth.search.result import Finalist, Result, pareto_front
+from synth.search.result import Finalist, Result, front_of
 from synth.search.scoring import OVER_LIMIT
 from synth.search.settings import compile_settings
 from synth.search.smoke_test import require_saveable
@@ -167,7 +167,7 @@ class Search:
         points, reserved = [winner], WINNER_WRITINGS * writing_seconds(winner) if is_timed else 0
         spent_writing = 0.0
         others = [other for other in result.finalists if other.candidate != winner.candidate]
-        for finalist in _front(others if len(datasets) == 1 else []):
+        for finalist in front_of(others if len(datasets) == 1 else []):
             if spent_writing > _BRIEF_WRITING and time.monotonic() + reserved > limits.deadline:
                 warnings.warn("No time was left to save the front's larger models.", SynthWarning, stacklevel=1)
                 break
@@ -180,7 +180,7 @@ class Search:
                 spent_writing += time.monotonic() - begun
         # A refit can shrink a rival that lost for its size to just below the winner, which stays on the front.
         points = [each for each in points if each is winner or each.size > winner.size or each.score < winner.score]
-        return Result(winner, _front(points), result.scored_on, reserved, result.caution)
+        return Result(winner, front_of(points), result.scored_on, reserved, result.caution)
 
     def _workers(self, datasets: Sequence[Dataset]) -> Workers:
         threads = Threads(self.jobs, self.log.cancel_flag())
@@ -197,7 +197,3 @@ class Search:
         if not failures or OVER_LIMIT in failures:
             lines.append("Give the run, or each candidate, more time.")
         return "\n".join(lines)
-
-
-def _front(finalists: Sequence[Finalist]) -> list[Finalist]:
-    return pareto_front(finalists, lambda finalist: finalist.score, lambda finalist: finalist.size)

@@ -91,7 +91,11 @@ def classic_title(classic: str, baselines: Baselines) -> str:
 
 
 def dropped_note(baselines: Baselines) -> str:
-    return f"Classics that failed, or that there was no time for: {', '.join(baselines.dropped)}."
+    count, names = len(baselines.dropped), ", ".join(baselines.dropped)
+    return (
+        f"{count} of the {count + len(baselines.scores)} classics had no time, or failed, "
+        f"and may be better than any here: {names}."
+    )
 
 
 def _listed(names: Sequence[str]) -> str:
@@ -199,6 +203,8 @@ class Summary:
         if not rivals:
             return ""
         rival = max(rivals, key=lambda point: point.score)
+        if rival.is_earlier:
+            return f"Size {rival.size:,.0f} did not win. It and its score are from before the run went on."
         if rival.has_changed_places:
             moved = "came ahead" if rival.score > winner.score else "fell behind"
             return f"Size {rival.size:,.0f} did not win. It {moved} only in the refits, after the winner was chosen."
@@ -306,6 +312,7 @@ class Summary:
         return [
             f"{point.size:>8,.0f}  {self.sign * point.score:.3f}  {paths[point]}"
             + ("  (the winner)" if point is winner else "")
+            + ("  (kept from before)" if point.is_earlier else "")
             + (f"  (fitted on {counted(point.rows[0], 'row')})" if point.seed is None else "")
             for point in sorted(paths, key=lambda point: point.size)
         ]
@@ -324,9 +331,8 @@ class Summary:
         baselines = estimate.classics
         if best := list(baselines.scores.items())[:_MOST_CLASSICS]:
             alike = " and under the same constraint" if self.datasets[0].schema.monotone else ""
-            lines.append(
-                f"The best {len(best)} of {counted(len(baselines.scores), 'classic')}, on the same rows{alike}:"
-            )
+            scored = counted(len(baselines.scores), "scored classic" if baselines.dropped else "classic")
+            lines.append(f"The best {len(best)} of {scored}, on the same rows{alike}:")
             for classic, score in best:
                 size = baselines.sizes[classic]
                 over = ", over the cap" if self.is_over_size(size) else ""

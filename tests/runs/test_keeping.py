@@ -1,0 +1,95 @@
+"""A run that goes on loses no saved model for a worse one."""
+
+import json
+from pathlib import Path
+
+import attrs
+import numpy as np
+import pandas as pd
+import pytest
+
+from synth.search.log import Log
+from synth.search.refitting import Refitter
+from synth.search.run import Search
+
+TREES = 'start: "tree(stop=max_leaves(n=" ("2" | "4" | "8") "))"'
+EVOLVE = (
+    "evolve",
+    "--grammar",
+    "trees.lark",
+    "--no-estimate",
+    "--time",
+    "1h",
+    "--evaluations",
+    40,
+    "--jobs",
+    1,
+    "--json",
+)
+
+
+@pytest.fixture
+def evolve(synth):
+    """Gives the summary of a run with a clock, on classes that each further leaf tells better."""
+    x = np.random.default_rng(0).random(320)
+    pd.DataFrame({"x": x, "label": [f"c{int(8 * each)}" for each in x]}).to_csv("steps.csv", index=False)
+    Path("trees.lark").write_text(TREES)
+    return lambda *data: json.loads(synth(*EVOLVE, "steps.csv", *data).out)
+
+
+def extend(synth, total, code=0):
+    return synth("resume", "run", "--time", "1h", "--evaluations", total, "--json", code=code)
+
+
+def files():
+    return {path.name: path.read_text() for path in Path("run").rglob("*.json")}
+
+
+def find_only(monkeypatch, pick):
+    """As a search that has time for one finalist."""
+    choose = Search.choose
+
+    def hurried(*arguments):
+        result = choose(*arguments)
+        only = pick(result.finalists, key=lambda each: each.size)
+        return attrs.evolve(result, winner=only, finalists=[only])
+
+    monkeypatch.setattr(Search, "choose", hurried)
+
+
+def refit_nothing(monkeypatch):
+    refit = Refitter.refit
+    monkeypatch.setattr(Refitter, "refit", lambda self, finalist, datasets, _: refit(self, finalist, datasets, 0))
+
+
+def test_the_front_keeps_what_an_extension_does_not_reach(synth, evolve, monkeypatch):
+    before, saved = evolve(), files()
+    find_only(monkeypatch, max)
+    assert json.loads(extend(synth, 120).out)["front"][:-1] == before["front"][:-1] and len(before["front"]) == 3
+    assert files() == saved and synth("resume", "run").out.count("(kept from before)") == 2
+
+
+def test_the_front_of_an_interrupted_run_is_kept_too(synth, evolve, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(Log, "interrupted", property(lambda log: log.phase == "refitting"))
+        evolve()
+    saved = files()
+    find_only(monkeypatch, max)
+    extend(synth, 120)
+    assert files() == saved and len(saved) == 4
+
+
+def test_a_worse_winner_replaces_the_saved_one_only_after_a_long_extension(synth, evolve, monkeypatch):
+    before, saved = evolve(), files()
+    find_only(monkeypatch, min)
+    assert "too short to match" in extend(synth, 2 * before["evaluations"], code=2).err and files() == saved
+    after = json.loads(extend(synth, 200).out)
+    assert after["size"] < before["size"] and after["front"][-1] == before["front"][-1]
+
+
+@pytest.mark.parametrize("more", [[], ["wine.csv"]])
+def test_a_winner_of_fewer_rows_does_not_replace_the_saved_one(synth, evolve, monkeypatch, more):
+    before, saved = evolve(*more), files()
+    refit_nothing(monkeypatch)
+    assert "too short to match" in extend(synth, 2 * before["evaluations"], code=2).err and files() == saved
+    assert json.loads(synth("resume", "run", "--json").out) == before
