@@ -9,7 +9,7 @@ import attrs
 
 from synth.search.growth import is_large, seconds_for_all
 from synth.search.racing.halving import LEADERS, Entrant, Race
-from synth.search.result import SMALL_SIZE, Result
+from synth.search.result import SMALL_SIZE, Result, unranked_caution
 from synth.search.trials import Fold, Outcome, draw_folds, paired_error, pooled_score
 
 _MOST_FINAL, _MOST_REFIT, _SPARE = 0.22, 0.3, 0.01  # shares of the run
@@ -79,7 +79,9 @@ def conclude(race: Race, finalists: Sequence[Entrant]) -> Result:
         outcome, fitted = race.models[entrant.candidate]
         finalist = evaluator.finalist(outcome, score, fitted)
         made[entrant] = attrs.evolve(finalist, why_not=reasons.get(entrant, ""), power=race.power(entrant))
-    return Result(made[winner], list(made.values()), scored_on)
+    leaders = sorted(finalists, key=race.estimate, reverse=True)[:LEADERS]
+    caution = unranked_caution(leaders[0].candidate) if made.keys().isdisjoint(leaders) else None
+    return Result(made[winner], list(made.values()), scored_on, caution=caution)
 
 
 def without_close_cuts(finalists: Sequence[Entrant]) -> list[Entrant]:

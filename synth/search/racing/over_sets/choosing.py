@@ -12,7 +12,7 @@ from synth.search.evaluation import Evaluator
 from synth.search.racing.over_sets.hurdles import Entrant, meet
 from synth.search.racing.over_sets.scaling import Scale
 from synth.search.racing.over_sets.tasks import Task, TaskPlan, draw_tasks
-from synth.search.result import Finalist, Result
+from synth.search.result import Finalist, Result, unranked_caution
 
 _DRAWS = 2  # of new tasks
 _MOST_FINAL, _MOST_REFIT, _SPARE = 0.2, 0.3, 0.01  # shares of the run
@@ -44,12 +44,15 @@ class Final:
         evaluator.deadline = self._deadline(finalists[0])
         ranked = self._rank(self._affordable(finalists))
         if not ranked:
-            caution = "The finalists could not be ranked on new folds, so the best of the race wins."
+            caution: str | None = "The finalists could not be ranked on new folds, so the best of the race wins."
             winner = self.finalist(finalists[0])
             is_alone = len(finalists) == 1 and self.n_searched == len(evaluator.datasets)
             return Result(winner, [winner], "the race's folds, scaled by set", caution=None if is_alone else caution)
         made = list(map(self.finalist, ranked))
-        return Result(made[0], made, f"new folds of the {len(evaluator.datasets)} data sets, scaled by set")
+        leader = finalists[0].candidate
+        caution = None if any(each.candidate == leader for each in ranked) else unranked_caution(leader)
+        scored_on = f"new folds of the {len(evaluator.datasets)} data sets, scaled by set"
+        return Result(made[0], made, scored_on, caution=caution)
 
     def finalist(self, entrant: Entrant) -> Finalist:
         """An entrant with a model of each data set. Those that it has not kept are fitted now."""
