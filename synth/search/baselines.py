@@ -1,5 +1,6 @@
 """Score the classics on the rows of the estimate, to stand beside the winner."""
 
+import math
 import time
 from collections.abc import Callable, Sequence
 from statistics import fmean
@@ -14,6 +15,8 @@ from synth.kernels.core.budget import Budget
 from synth.kernels.data.sample import Sample
 from synth.language.checking import load_checked
 from synth.language.derivation import Derivation
+from synth.language.grammar import Grammar
+from synth.language.subgrammars import families_of
 from synth.search.classics import classics_of
 from synth.search.limits import WORK_PER_SECOND, Limits
 from synth.search.monotone import monotone_part
@@ -23,7 +26,7 @@ from synth.search.trials import candidate_for, derive_seed
 _DEFAULT_GRAMMAR = "interpretable"  # whose classics stand in for a grammar that has none
 _ENTRIES_PER_WORK = 1e-3  # of the first sample, so that most classics can fit it within their limit
 _GROWTH = 4
-_LAST_RESORT_ENTRIES, _LAST_RESORT_WORK, _LAST_RESORT_CLASSICS = 20_000, 3 * 10**7, 3
+_LAST_RESORT_ENTRIES, _LAST_RESORT_WORK = 20_000, 3 * 10**7
 
 Scorer = Callable[[Sequence[Model], Budget], float]
 """From a model of each training sample to their score on the test rows."""
@@ -43,8 +46,12 @@ class Baselines:
 
 
 def default_classics(search: Search) -> dict[str, Derivation]:
+    return classics_of(_default_grammar(search))
+
+
+def _default_grammar(search: Search) -> Grammar:
     grammar = load_checked(_DEFAULT_GRAMMAR, Algorithm)
-    return classics_of(monotone_part(grammar) if search.is_monotone else grammar)
+    return monotone_part(grammar) if search.is_monotone else grammar
 
 
 def score_classics(
@@ -56,8 +63,14 @@ def score_classics(
     deadline: float,
     cost: Scorer | None = None,
 ) -> Baselines:
-    """On large data they start on a sample of the rows, and those that keep to their limit go on to larger ones."""
-    classics = classics_of(search.grammar) or default_classics(search)
+    """On large data they start on a sample of the rows, and those that keep to their limit go on to larger ones.
+
+    With a clock, each family's first classic has an equal claim on the time. A family that is left with no score gets
+    one on a small sample, however late it is.
+    """
+    grammar = search.grammar if classics_of(search.grammar) else _default_grammar(search)
+    classics = classics_of(grammar)
+    families = [list(own) for own in map(classics_of, families_of(grammar)) if own]
     found = Baselines()
 
     def attempt(name: str, samples: Sequence[Sample], budget: Budget) -> bool:
@@ -89,19 +102,27 @@ def score_classics(
     entries = sum(len(sample.rows) for sample in training) * (1 + table.n_entries / table.n_rows)
     most_work = limits.fit_seconds(table.n_entries) * WORK_PER_SECOND
     share, waiting = _ENTRIES_PER_WORK * most_work / entries, list(classics)
+    firsts = list(dict.fromkeys(family[0] for family in families)) if deadline < math.inf else []
     while waiting and has_time():
         samples, passed = sampled(share), []
+        firsts = [name for name in firsts if name in waiting]
+        for at, name in enumerate(firsts):
+            now = time.monotonic()
+            budget = Budget(int(most_work), now + (deadline - now) / (len(firsts) - at), search.log.cancel_flag())
+            if has_time() and attempt(name, samples, budget):
+                passed.append(name)
         for work in (most_work / 16, most_work / 4, most_work):  # so that the quickest go first
             for name in waiting:
                 budget = Budget(int(work), deadline, search.log.cancel_flag())
                 if name not in passed and has_time() and attempt(name, samples, budget):
                     passed.append(name)
         share, waiting = share * _GROWTH, [] if samples is training else passed
-    if not found.scores and not search.log.interrupted:  # a few always stand beside the winner, however late it is
+    if unscored := [family for family in families if found.scores.keys().isdisjoint(family)]:
         samples = sampled(_LAST_RESORT_ENTRIES / entries)
-        for name in classics:
-            if len(found.scores) < _LAST_RESORT_CLASSICS:
-                attempt(name, samples, Budget(_LAST_RESORT_WORK))
+        for family in unscored:
+            for name in family:
+                if search.log.interrupted or attempt(name, samples, Budget(_LAST_RESORT_WORK)):
+                    break
     found.scores = dict(sorted(found.scores.items(), key=lambda item: -item[1]))
     found.dropped = [name for name in classics if name not in found.scores]
     return found

@@ -87,11 +87,11 @@ def test_classics_stand_beside_a_grammar_without_any(grammar_file):
     assert found.classics.scores["j48"] > 0.95 and not found.classics.partial and not found.classics.dropped
 
 
-def test_with_no_time_left_a_few_classics_learn_from_a_sample_and_the_rest_are_named():
+def test_with_no_time_left_a_classic_of_each_family_learns_from_a_sample_and_the_rest_are_named():
     X = np.random.default_rng(0).normal(size=(20_000, 4))
     dataset, search = encode(X, X[:, 0] > 0), make_search("interpretable")
     found = score_classics(search, dataset, [dataset.sample], lambda models, budget: 1, Limits(1), deadline=0)
-    assert found.partial == dict.fromkeys(found.scores, 4000) and len(found.scores) == 3
+    assert found.partial == dict.fromkeys(["stepwise", "logistic", "naive_bayes", "j48", "jrip"], 4000)
     assert {*found.scores, *found.dropped} == set(classics_of(search.grammar))
 
 
