@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Sequence
+from functools import cache
 from statistics import fmean
 
 import attrs
@@ -26,6 +27,7 @@ from synth.search.trials import candidate_for, derive_seed
 _DEFAULT_GRAMMAR = "interpretable"  # whose classics stand in for a grammar that has none
 _ENTRIES_PER_WORK = 1e-3  # of the first sample, so that most classics can fit it within their limit
 _GROWTH = 4
+_FIRSTS_TIME = 0.6  # the share of the time that is kept for the first classic of each family
 _LAST_RESORT_ENTRIES, _LAST_RESORT_WORK = 20_000, 3 * 10**7
 
 Scorer = Callable[[Sequence[Model], Budget], float]
@@ -65,13 +67,13 @@ def score_classics(
 ) -> Baselines:
     """On large data they start on a sample of the rows, and those that keep to their limit go on to larger ones.
 
-    With a clock, each family's first classic has an equal claim on the time. A family that is left with no score gets
+    With a clock, each family's first classic goes first, in an equal part of the time. A family with no score gets
     one on a small sample, however late it is.
     """
     grammar = search.grammar if classics_of(search.grammar) else _default_grammar(search)
     classics = classics_of(grammar)
     families = [list(own) for own in map(classics_of, families_of(grammar)) if own]
-    found = Baselines()
+    found, cancel_flag = Baselines(), search.log.cancel_flag
 
     def attempt(name: str, samples: Sequence[Sample], budget: Budget) -> bool:
         candidate = candidate_for(classics[name].text)
@@ -95,30 +97,35 @@ def score_classics(
     def has_time() -> bool:
         return not search.log.interrupted and time.monotonic() < deadline
 
+    @cache
     def sampled(share: float) -> Sequence[Sample]:
         return training if share > 0.5 else [subsample(sample, share, search.seed) for sample in training]
 
     table = training[0].table
     entries = sum(len(sample.rows) for sample in training) * (1 + table.n_entries / table.n_rows)
     most_work = limits.fit_seconds(table.n_entries) * WORK_PER_SECOND
-    share, waiting = _ENTRIES_PER_WORK * most_work / entries, list(classics)
-    firsts = list(dict.fromkeys(family[0] for family in families)) if deadline < math.inf else []
+    share, least_share = _ENTRIES_PER_WORK * most_work / entries, _LAST_RESORT_ENTRIES / entries
+    waiting, passed = list(classics), list[str]()
+    if deadline < math.inf:
+        smaller = [own for own in (min(share, 1) / _GROWTH**2, min(share, 1) / _GROWTH) if own >= least_share]
+        seconds = _FIRSTS_TIME * (deadline - time.monotonic()) / len(families)
+        for first, *_ in families:
+            budget_ends = time.monotonic() + seconds
+            if all(
+                has_time() and attempt(first, sampled(own), Budget(int(most_work), budget_ends, cancel_flag()))
+                for own in (*smaller, share)
+            ):
+                passed.append(first)
     while waiting and has_time():
-        samples, passed = sampled(share), []
-        firsts = [name for name in firsts if name in waiting]
-        for at, name in enumerate(firsts):
-            now = time.monotonic()
-            budget = Budget(int(most_work), now + (deadline - now) / (len(firsts) - at), search.log.cancel_flag())
-            if has_time() and attempt(name, samples, budget):
-                passed.append(name)
+        samples = sampled(share)
         for work in (most_work / 16, most_work / 4, most_work):  # so that the quickest go first
             for name in waiting:
-                budget = Budget(int(work), deadline, search.log.cancel_flag())
+                budget = Budget(int(work), deadline, cancel_flag())
                 if name not in passed and has_time() and attempt(name, samples, budget):
                     passed.append(name)
-        share, waiting = share * _GROWTH, [] if samples is training else passed
+        share, waiting, passed = share * _GROWTH, [] if samples is training else passed, []
     if unscored := [family for family in families if found.scores.keys().isdisjoint(family)]:
-        samples = sampled(_LAST_RESORT_ENTRIES / entries)
+        samples = sampled(least_share)
         for family in unscored:
             for name in family:
                 if search.log.interrupted or attempt(name, samples, Budget(_LAST_RESORT_WORK)):

@@ -13,24 +13,14 @@ from synth.search.refitting import Refitter
 from synth.search.run import Search
 
 TREES = 'start: "tree(stop=max_leaves(n=" ("2" | "4" | "8") "))"'
-EVOLVE = (
-    "evolve",
-    "--grammar",
-    "trees.lark",
-    "--no-estimate",
-    "--time",
-    "1h",
-    "--evaluations",
-    40,
-    "--jobs",
-    1,
-    "--json",
-)
+EVOLVE = "evolve", "--grammar", "trees.lark", "--no-estimate", "--time", "1h", "--evaluations", 60, "--json"
 
 
 @pytest.fixture
-def evolve(synth):
+def evolve(synth, monkeypatch):
     """Gives the summary of a run with a clock, on classes that each further leaf tells better."""
+    monkeypatch.setattr("synth.runs.run.measure_stability", lambda *_: [])  # these two take most of the time
+    monkeypatch.setattr("synth.runs.run.render_page", lambda *_: "")
     x = np.random.default_rng(0).random(320)
     pd.DataFrame({"x": x, "label": [f"c{int(8 * each)}" for each in x]}).to_csv("steps.csv", index=False)
     Path("trees.lark").write_text(TREES)

@@ -8,7 +8,6 @@ from synth.search.limits import Limits
 from synth.search.scoring import OVER_LIMIT
 from tests.search.runs import run, skewed
 
-CLASSICS = '"balanced_logistic" | "scorecard"'
 SHARES = " | ".join(f'"guess(share={share})"' for share in (0.22, 0.23, 0.24, 0.26, 0.27, 0.28))
 
 
@@ -23,8 +22,9 @@ def test_a_classic_that_wins_because_the_leaders_pass_their_limit_comes_with_a_w
         return evaluate(outcome, fold, settings._replace(seconds=1e-9) if is_cut else settings, *rest)
 
     monkeypatch.setattr(workers, "evaluate", stricter_in_the_final)
-    grammar = grammar_file(f"start: {CLASSICS} | {SHARES}")
+    monkeypatch.setattr("synth.search.racing.over_sets.seeding._REFERENCES", 1)
+    grammar = grammar_file(f'start: "balanced_logistic" | {SHARES}')
     with pytest.warns(SynthWarning) as caught:
         result, _ = run(grammar, Limits(None, 400), *[skewed(0.25, 2000)] * n_sets, metric="log_loss")
-    assert "guess" not in result.winner.candidate.sentence
+    assert "logistic" in result.winner.candidate.sentence
     assert f"could not be ranked on new folds ({OVER_LIMIT})" in result.caution == str(caught[0].message)

@@ -52,7 +52,7 @@ class Pairs(NewColumns):
         dates = ranked_dates(sample, context)[: self.among] if self.takes_dates else sample.columns[:0]
         columns = np.union1d(shortlist(sample, self.among, context), dates)
         is_date = np.isin(columns, dates)
-        pairs = np.argwhere(np.triu(is_date[:, None] == is_date, 1))
+        pairs: Ints = np.argwhere(np.triu(is_date[:, None] == is_date, 1)).astype(np.intc)
         if not len(pairs):
             return np.empty((0, 2), dtype=np.intc)
         sample = thinned(sample)
