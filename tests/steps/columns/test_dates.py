@@ -18,8 +18,8 @@ from synth.render.sql.formulas import widened_scope
 from synth.render.sql.query import Query
 from synth.render.sql.scope import Scope
 from synth.render.sql.syntax import finished
+from tests.render.explained import explanations
 from tests.render.sql import engines
-from tests.render.test_formulas import explained
 from tests.render.test_python import assert_same_model
 from tests.render.test_text import assert_text_predicts
 
@@ -103,7 +103,7 @@ def test_each_form_predicts_the_same_from_its_text_and_in_python(sentence):
     assert_text_predicts(learner, X)
     assert_same_model(learner, X)
     assert "weekday(opened)" in learner._picture() and "weekday(opened)" in draw(learner._model, learner._schema)
-    assert "(opened)" in "".join(explained(learner, X)) or sentence.startswith("stacking")
+    assert "(opened)" in "".join(explanations(learner, X)) or sentence.startswith("stacking")
 
 
 @pytest.mark.parametrize("form", [*FORMS, "lmt", "additive(size=2)", "logistic_regression(select=best(k=1))"])
