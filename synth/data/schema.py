@@ -1,5 +1,6 @@
 """The names that a model's numbers stand for."""
 
+import json
 from collections import deque
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -11,6 +12,7 @@ import attrs
 import numpy as np
 from numpy.typing import NDArray
 
+from synth.data.tokens import NUMBERS
 from synth.data.trends import Monotone
 
 Label = bool | int | float | str
@@ -83,7 +85,7 @@ def named_like(examples: Sequence[Column], names: Sequence[str]) -> tuple[Column
 
 @attrs.frozen
 class WordColumn(Column):
-    """How often a text has a word: a numeric column, which is never missing."""
+    """How often a text has a word or a pseudo-word: a numeric column, which is never missing."""
 
     text: str = attrs.field(kw_only=True)
     """The name of the text column."""
@@ -93,8 +95,16 @@ class WordColumn(Column):
 
     @classmethod
     def of(cls, text: str, number: int, word: str | None) -> "WordColumn":
-        shown = f"word {number}" if word is None else f'"{word}"'
+        shown = f"word {number}" if word is None else word if word in NUMBERS else _quoted(word)
         return cls(f"count({shown} in {text})", text=text, number=number, word=word)
+
+    @property
+    def phrase(self) -> str:
+        """What the text has or lacks: `"refund"`, `a number of 4 digits`."""
+        return f"a {self.word}" if self.word in NUMBERS else _quoted(self.word)
+
+
+_quoted = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def table_columns(inputs: Iterable[Column]) -> tuple[Column, ...]:

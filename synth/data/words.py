@@ -17,7 +17,7 @@ from synth.data.inference.cells import Mask, Place
 from synth.data.markers import NO_VALUE
 from synth.data.repeats import Numbers
 from synth.data.schema import Column, WordColumn
-from synth.data.tokens import words_in
+from synth.data.tokens import is_pseudo_word, pseudo_words_in, words_in
 from synth.kernels.data.sample import Sample
 
 LEAST_DOCUMENTS = 5
@@ -28,19 +28,22 @@ class Bags(NamedTuple):
     """A text column as bags of words."""
 
     words: list[Counter[str]]
-    """By distinct text."""
+    """By distinct text, with its pseudo-words."""
     texts: NDArray[np.integer]
     """By row."""
     documents: Numbers
-    """By row. Rows with the same words hold copies of one document, however often each word occurs."""
+    """By row. Rows with the same words hold copies of one document, whatever their counts and their signs."""
 
     @classmethod
     def of(cls, name: str, array: Any, markers: Iterable[str]) -> Self:
         """A missing text has no words."""
         column = words_of(Place(name, range(len(array)), "position"), unboxed(array))
         missing, numbers = NO_VALUE.union(markers), dict[frozenset[str], int]()
-        bags = [words_in("" if text.strip() in missing else text) for text in column.words]
+        texts = ["" if text.strip() in missing else text for text in column.words]
+        bags = list(map(words_in, texts))
         documents = np.array([numbers.setdefault(frozenset(bag), len(numbers)) for bag in bags], dtype=np.intc)
+        for bag, text in zip(bags, texts, strict=True):
+            bag.update(pseudo_words_in(text))
         return cls(bags, column.codes, documents[column.codes])
 
     def cells(self, vocabulary: Sequence[str | None]) -> scipy.sparse.csr_array:
@@ -52,20 +55,26 @@ class Bags(NamedTuple):
         return scipy.sparse.csr_array(entries, shape=(len(found), len(vocabulary)))[self.texts]
 
     def vocabulary(self, rows: NDArray[np.intp], groups: NDArray[np.integer] | None) -> tuple[str, ...]:
-        """The words that are not rare in these rows, sorted. `groups` has a number for every row."""
+        """The words that are not rare in these rows, sorted, or none if only pseudo-words are.
+
+        `groups` has a number for every row.
+        """
         words = sorted(frozenset[str]().union(*self.words))
         is_common = _are_common(self.cells(words)[rows], self.documents[rows], None if groups is None else groups[rows])
-        return tuple(words[place] for place in np.flatnonzero(is_common).tolist())
+        common = tuple(words[place] for place in np.flatnonzero(is_common).tolist())
+        return () if all(map(is_pseudo_word, common)) else common
 
 
 def _are_common(cells: scipy.sparse.csr_array, documents: Numbers, groups: NDArray[np.integer] | None) -> Mask:
     """For each column of words, whether enough documents and groups have it."""
-    width = cells.shape[1]
-    counts = np.bincount(cells[np.unique(documents, return_index=True)[1]].indices, minlength=width)
-    if groups is not None:
-        pairs = np.unique(groups.repeat(np.diff(cells.indptr)).astype(np.int64) * width + cells.indices)
-        counts = np.minimum(counts, np.bincount(pairs % max(width, 1), minlength=width))
-    return counts >= LEAST_DOCUMENTS
+    counts = [_count_units(cells, units) for units in (documents, groups) if units is not None]
+    return np.asarray(np.min(counts, axis=0) >= LEAST_DOCUMENTS)
+
+
+def _count_units(cells: scipy.sparse.csr_array, units: NDArray[np.integer]) -> NDArray[np.intp]:
+    """For each column, how many different units have a row with a count in it."""
+    members = scipy.sparse.csr_array((np.ones(len(units)), (units, np.arange(len(units)))))
+    return np.bincount(scipy.sparse.csr_array(members @ cells).indices, minlength=cells.shape[1])
 
 
 @attrs.frozen(eq=False)

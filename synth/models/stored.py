@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 import attrs
 
 from synth.data.schema import Schema, WordColumn, table_columns
-from synth.data.tokens import is_word
+from synth.data.tokens import is_pseudo_word, is_word
 from synth.errors import SynthError
 from synth.models.base import Model, Record, read_model
 from synth.models.widened import used_columns
@@ -82,7 +82,7 @@ def _read_schema(record: Any) -> Schema:
             raise SynthError("it lists a class or a category twice")
     for column in schema.columns:
         words = [word for word in column.words or () if word is not None]
-        if len(set(words)) < len(words) or not all(map(is_word, words)):
+        if len(set(words)) < len(words) or not all(is_word(word) or is_pseudo_word(word) for word in words):
             raise SynthError(f"the words of {column.name!r} must be different words in lower case")
     schema = attrs.evolve(schema, columns=table_columns(schema.columns))
     for trend in schema.monotone:

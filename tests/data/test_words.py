@@ -15,11 +15,11 @@ from sklearn.pipeline import make_pipeline
 from synth import Learner, SynthClassifier, evolve, load_model, read_table, save_model
 from synth.data.dataset import encode
 from synth.data.schema import WordColumn
-from synth.data.tokens import is_word, words_in
+from synth.data.tokens import bag_of, is_pseudo_word, is_word, pseudo_words_in, words_in
 from synth.errors import SynthError, SynthWarning
 from synth.search.trials import draw_folds, draw_holdout
 from synth.study.folds import Folded, pack
-from tests.texts import AWKWARD, FILLERS, SIGNS, messages, rows_with
+from tests.texts import AWKWARD, CLUES, FILLERS, messages, rows_with
 
 X, Y = messages()
 
@@ -37,10 +37,31 @@ def test_the_tokens_are_those_of_scikit_learn():
     assert words_in("cafe\u0301") == {"café": 1}
 
 
+def test_signs_and_the_lengths_of_numbers_are_pseudo_words():
+    found = pseudo_words_in("Why?? £1.50 on 2024_x7, call 0123456 or 98765 =\u0338 😀\ufe0f\0 ٣ e\u0301\u0301")
+    numbers = {"number of 1 digit": 2, "number of 2 digits": 1, "number of 4 digits": 1, "number of 5+ digits": 2}
+    assert found == {"?": 2, "£": 1, ".": 1, ",": 1, "≠": 1, "😀": 1} | numbers
+    assert all(map(is_pseudo_word, found)) and not any(map(is_word, found))
+
+
+def test_rare_numbers_teach_by_their_length_and_are_not_kept():
+    texts = [f"{text} ref {10 ** (2 + 4 * (row % 2)) + row}" for row, text in enumerate(X["message"])]
+    learner = Learner("stepwise").fit(X.assign(message=texts), np.arange(len(X)) % 2)
+    assert learner.predict(rows_with(["ref 555", "ref 5555555"])).tolist() == [0, 1]
+    assert not any(map(str.isdigit, words_of(learner._schema)))
+
+
+@pytest.mark.parametrize("n_documents", [4, 5])
+def test_a_sign_counts_once_for_each_document_that_has_it_in_any_copy(n_documents):
+    texts = [*X["message"], *(f"{X['message'][row % n_documents]} {'§' * (row + 1)}" for row in range(20))]
+    assert ("§" in words_of(encode(rows_with(texts), np.arange(len(texts)) % 2).schema)) == (n_documents == 5)
+
+
 def test_a_text_becomes_sparse_columns_in_its_place():
-    dataset, vectoriser = encode(X, Y), CountVectorizer(min_df=5, analyzer=lambda text: words_in(text).elements())
+    dataset, vectoriser = encode(X, Y), CountVectorizer(min_df=5, analyzer=lambda text: bag_of(text).elements())
     expected, cells = vectoriser.fit_transform(X["message"]), dataset.sample.table.matrix.source
-    names = [f'count("{word}" in message)' for word in vectoriser.get_feature_names_out()]
+    shown = [word if " " in word else f'"{word}"' for word in vectoriser.get_feature_names_out()]
+    names = [f"count({word} in message)" for word in shown]
     assert [column.name for column in dataset.schema.columns] == ["amount", *names, "channel"]
     assert sparse.issparse(cells) and not (cells[:, 1:-1] != expected).nnz and expected.max() > 1
     np.testing.assert_array_equal(cells[:, [0]].toarray().ravel(), X["amount"])
@@ -173,6 +194,6 @@ def test_a_file_with_a_damaged_word_is_refused(word, tmp_path):
 def test_describe_takes_the_names_of_a_vectoriser():
     pipeline = make_pipeline(CountVectorizer(min_df=5), Learner("j48")).fit(X["message"], Y)
     names = pipeline[:-1].get_feature_names_out()
-    assert f"{SIGNS[0]} >" in pipeline[-1].describe(names) and SIGNS[0] not in pipeline[-1].describe()
+    assert f"{CLUES[0]} >" in pipeline[-1].describe(names) and CLUES[0] not in pipeline[-1].describe()
     with pytest.raises(SynthError, match=f"each of the model's {len(names)} features, not 2"):
         pipeline[-1].describe(names[:2])

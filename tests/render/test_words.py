@@ -12,13 +12,24 @@ from synth import Learner, load_model, save_model
 from synth.contract import Algorithm, Context
 from synth.data.dataset import encode
 from synth.data.frames import to_matrix
+from synth.data.tokens import is_pseudo_word
 from synth.kernels.core.budget import Budget
 from synth.language.compiling import compile_sentence
 from synth.render.dot import draw
 from tests.render import cases
 from tests.render.explained import explanations
 from tests.render.test_python import assert_same_model
-from tests.texts import AWKWARD, DECOMPOSED, REPEATED, messages, repetitions, rows_with
+from tests.texts import (
+    AWKWARD,
+    DECOMPOSED,
+    DECOMPOSED_SIGNS,
+    PUNCTUATED,
+    REPEATED,
+    messages,
+    punctuated,
+    repetitions,
+    rows_with,
+)
 
 X, Y = messages()
 NEW = rows_with([*AWKWARD, *DECOMPOSED, *REPEATED, *messages(20, seed=1)[0]["message"]])
@@ -53,7 +64,8 @@ def test_the_outputs_have_the_words_in_use_and_no_other(sentence, tmp_path):
     save_model(Learner(sentence).fit(X, Y), tmp_path / "m.json")
     learner = load_model(tmp_path / "m.json")
     text = learner.describe()
-    assert set(re.findall(r'(?:message has |message lacks |count\()"(.+?)"', text)) == words_kept(learner) != set()
+    shown = re.findall(r'(?:message has |message lacks |count\()(?:"(.+?)"|(?:a )?(number of \S+ digits?))', text)
+    assert set(map("".join, shown)) == words_kept(learner) != set()
     assert not re.search(r'" (=|!=|or missing|is missing)', text)
     for output in (text, learner._picture(), draw(learner._model, learner._schema), cases.python_of(learner)):
         assert "count(word" not in output
@@ -122,3 +134,23 @@ def test_bernoulli_naive_bayes_on_words_is_scikit_learns_and_has_the_size_that_i
 def test_a_count_costs_only_its_weight():
     learner = Learner("stepwise").fit(X[["message"]], Y)
     assert learner.size_ == 1 + sum(word is not None for word in learner._schema.inputs[0].words) > 10
+
+
+@pytest.mark.parametrize("sentence", ["j48", "jrip", "stepwise", "multinomial_nb", "with_columns(then=cart)"])
+def test_signs_and_numbers_are_saved_and_exported(sentence, tmp_path):
+    save_model(Learner(sentence).fit(*punctuated()), tmp_path / "m.json")
+    learner = load_model(tmp_path / "m.json")
+    assert any(map(is_pseudo_word, words_kept(learner))) and learner._picture()
+    assert_same_model(learner, rows_with(PUNCTUATED + DECOMPOSED_SIGNS))
+
+
+def test_signs_and_numbers_read_plainly():
+    frame, labels = punctuated()
+    text = Learner("multinomial_nb").fit(frame, labels).describe()
+    for shown in ('count("?" in message)', r'count("\"" in message)', "count(number of 5+ digits in message)"):
+        assert shown in text
+    assert all(f"A {kind}" in text for kind in ("word is", "sign, such", "number is"))
+    dated = frame.assign(message=[text.replace("2024", str(1000 + row)) for row, text in enumerate(frame["message"])])
+    learner = Learner("j48").fit(dated, frame["message"].str.contains("2024"))
+    assert "message has a number of 4 digits: True" in learner.describe()
+    assert "message lacks a number of 4 digits" in explanations(learner, rows_with(["in 999"]))[0]

@@ -12,6 +12,7 @@ import attrs
 from synth.data import wording
 from synth.data.decision_rule import DecisionRule
 from synth.data.schema import Schema, WordColumn
+from synth.data.tokens import NUMBERS, is_sign
 from synth.models import ComputedColumn, Condition
 from synth.models.date_parts import DatePartColumn
 
@@ -87,7 +88,7 @@ class LayoutContext:
         column = self.schema.columns[position]
         name = wording.name(column.name)
         if isinstance(column, WordColumn):
-            self.note("A word is a whole run of letters, digits or _, in any letter case. A missing text has none.")
+            self.note(_how_to_count(column.word or ""))
         elif isinstance(column, DatePartColumn):
             self.note("The month, weekday and hour (0 to 23) of a date are those in UTC.")
             return name
@@ -162,3 +163,11 @@ def if_missing(values: list[str]) -> str:
 
 def with_remarks(text: str, *remarks: str) -> str:
     return "  ".join(filter(None, [text, *remarks]))
+
+
+def _how_to_count(word: str) -> str:
+    if word in NUMBERS:
+        return "A number is a whole run of the digits 0 to 9, even inside a word. A missing text has none."
+    if is_sign(word):
+        return "A sign, such as a comma, counts wherever it stands. A missing text has none."
+    return "A word is a whole run of letters, digits or _, in any letter case. A missing text has none."

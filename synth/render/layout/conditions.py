@@ -37,7 +37,7 @@ def _tests_presence(condition: Condition) -> bool:
 
 
 def word_test(column: WordColumn, *, is_there: bool) -> str:
-    return f'{"has" if is_there else "lacks"} "{column.word}"'
+    return f"{'has' if is_there else 'lacks'} {column.phrase}"
 
 
 def category_phrase(column: Column, category: str) -> str:

@@ -11,7 +11,7 @@ from typing import Any
 from synth.data.categories import meaning, places_among
 from synth.data.inference.times import read_duration, read_time
 from synth.data.markers import NO_NUMBER, NO_VALUE
-from synth.data.tokens import words_in
+from synth.data.tokens import bag_of
 
 Kind = str | tuple[str, ...] | dict[str, int]  # the kind's name, or its categories, or its levels with their positions
 
@@ -64,7 +64,7 @@ class CellsWithWords(Cells):
         if column not in self.bags:
             value = self.row[column]
             text = value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
-            self.bags[column] = words_in("" if self.is_missing(value) or text.strip() in NO_VALUE else text)
+            self.bags[column] = bag_of("" if self.is_missing(value) or text.strip() in NO_VALUE else text)
         return float(self.bags[column][word])
 
 

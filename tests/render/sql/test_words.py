@@ -6,7 +6,18 @@ from synth.data.notes import attach_spelling
 from synth.data.schema import Spelling
 from synth.errors import SynthError
 from tests.render.sql.engines import sql_of
-from tests.texts import AWKWARD, DECOMPOSED, REPEATED, SIGNS, messages, repetitions, rows_with
+from tests.texts import (
+    AWKWARD,
+    CLUES,
+    DECOMPOSED,
+    DECOMPOSED_SIGNS,
+    PUNCTUATED,
+    REPEATED,
+    messages,
+    punctuated,
+    repetitions,
+    rows_with,
+)
 
 X, Y = messages()
 attach_spelling(X, attrs.evolve(Spelling(), missing=("unknown",)))
@@ -15,16 +26,20 @@ attach_spelling(X, attrs.evolve(Spelling(), missing=("unknown",)))
 @pytest.fixture(scope="module")
 def learner():
     fitted = Learner("stepwise").fit(X, Y)
-    assert set(fitted._schema.inputs[1].words) >= {sign.lower() for sign in SIGNS}
+    assert set(fitted._schema.inputs[1].words) >= {clue.lower() for clue in CLUES}
     return fitted
 
 
 def test_words_match_as_in_the_model(engine, learner):
-    engine.assert_predicts(learner, rows_with([*AWKWARD, *SIGNS]), [engine.name])
+    engine.assert_predicts(learner, rows_with([*AWKWARD, *CLUES]), [engine.name])
 
 
 def test_words_are_counted_as_in_the_model(engine):
     engine.assert_predicts(Learner("multinomial_nb").fit(X, Y), rows_with(REPEATED), [engine.name])
+
+
+def test_signs_and_numbers_are_counted_as_in_the_model(engine):
+    engine.assert_predicts(Learner("multinomial_nb").fit(*punctuated()), rows_with(PUNCTUATED), [engine.name])
 
 
 @pytest.mark.parametrize("sentence", ["j48", "gam", "naive(likelihood=multinomial(transform=tf_idf))"])
@@ -37,8 +52,10 @@ def test_every_form_reads_words(engine, sentence):
     engine.assert_predicts(Learner(sentence).fit(X, Y), X[:20], [engine.name])
 
 
-@pytest.mark.parametrize("text", DECOMPOSED)
+@pytest.mark.parametrize("text", DECOMPOSED + DECOMPOSED_SIGNS)
 def test_a_combining_accent_is_composed_or_else_an_error(engine, learner, text):
+    if text in DECOMPOSED_SIGNS:
+        learner = Learner("stepwise").fit(*punctuated())
     if engine.name in ("postgres", "duckdb"):
         engine.assert_predicts(learner, rows_with([text]), [engine.name], proba=False)
     else:
