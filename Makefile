@@ -32,7 +32,7 @@ test: build
 
 # The tests of which `make test` runs a smaller version: see tests/thorough.py.
 thorough: build
-	SYNTH_THOROUGH=1 $(PYTEST) --numprocesses auto --maxprocesses 4 -m thorough
+	SYNTH_THOROUGH=1 $(PYTEST) --numprocesses auto --maxprocesses 4 -m "thorough or crossed"
 
 # The tests that drive the kernels, on a build with bounds checks and GCC's sanitizers, in build/sanitize. Python has
 # no sanitizer of its own, so the runtime is preloaded, with the C++ library whose exceptions it must intercept.

@@ -18,11 +18,13 @@ from synth.language.piecewise import compile_argument
 from synth.search.trials import candidate_for
 from tests.clusters import Loopback
 from tests.search.runs import FLAT
+from tests.thorough import THOROUGH, spare_combinations
 from tests.vectors import using
 
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "thorough: `make thorough` runs it at full size (see tests/thorough.py)")
+    config.addinivalue_line("markers", "crossed: only `make thorough` runs every combination of its parameters")
     gc.set_threshold(100_000)  # as the command does
 
 
@@ -32,8 +34,21 @@ def pytest_xdist_auto_num_workers():
     return joblib.cpu_count() + 1
 
 
+def pytest_collection_modifyitems(config, items):
+    if not THOROUGH:
+        deselected = spare_combinations([item for item in items if item.get_closest_marker("crossed")])
+        items[:] = [item for item in items if item not in deselected]
+        config.hook.pytest_deselected(items=list(deselected))
+
+
 def pytest_collection_finish():
     """The modules and the tests last to the end, so no garbage collection need go through them."""
+    gc.freeze()
+
+
+def pytest_sessionfinish():
+    """pytest would else collect the garbage five times, for seconds."""
+    gc.collect()
     gc.freeze()
 
 

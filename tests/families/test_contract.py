@@ -118,6 +118,7 @@ def degenerate_data():
 @every_family
 @pytest.mark.parametrize("case", list(degenerate_data()), ids=lambda case: case[0])
 @pytest.mark.thorough
+@pytest.mark.crossed
 def test_degenerate_data_gives_a_model(grammar, case, tmp_path):
     _, X, y = case
     for sentence in algorithms(grammar, 15):

@@ -87,6 +87,7 @@ def test_sql_computes_the_same_values_and_raises_no_error(engine):
 
 
 @pytest.mark.parametrize("sentence", SENTENCES)
+@pytest.mark.crossed
 def test_each_form_predicts_the_same_in_sql(engine, sentence):
     engine.assert_predicts(*fitted(sentence), dialects=[engine.name])
 

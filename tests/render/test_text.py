@@ -92,6 +92,7 @@ KINDS = ["mixed", "gaps", "many classes", "places and years", "times"]
 
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("grammar", cases.CLASSICS)
+@pytest.mark.crossed
 def test_the_text_of_each_form_repeats_its_predictions(grammar, kind):
     X, y, rows = table(kind)
     for sentence in cases.CLASSICS[grammar] + sampled_sentences(grammar, 5, seed=KINDS.index(kind)):

@@ -15,6 +15,7 @@ every_strategy = pytest.mark.parametrize("strategy", STRATEGIES)
 
 
 @every_strategy
+@pytest.mark.crossed
 def test_an_evaluation_budget_holds_and_the_threads_change_nothing(protocol, strategy):
     limits = Limits(None, 800, candidate_seconds=5e-5)
     (one, log), (three, other) = (run(FLAT, limits, protocol=protocol, strategy=strategy, jobs=jobs) for jobs in (1, 3))
@@ -26,6 +27,7 @@ def test_an_evaluation_budget_holds_and_the_threads_change_nothing(protocol, str
 
 
 @pytest.mark.parametrize("evaluations", [1, 2, 7, 25])
+@pytest.mark.crossed
 def test_the_smallest_budgets_give_a_model(protocol, evaluations):
     result, log = run("interpretable", Limits(None, evaluations), protocol=protocol)
     assert 1 <= log.evaluations <= evaluations and result.winner.seed is not None

@@ -42,6 +42,7 @@ def assert_derived_by(grammar, derivation):
 
 @every_strategy
 @pytest.mark.parametrize(("source", "slot"), [("tree", Algorithm), (RECURSIVE, Shape)], ids=["tree", "recursive"])
+@pytest.mark.crossed
 def test_proposals_belong_to_their_grammar_even_when_size_is_rewarded(name, source, slot, grammar_file):
     grammar = load_grammar(source if source == "tree" else grammar_file(source))
     proposed = evolve(name, grammar, lambda text: min(len(text), 400), 600)

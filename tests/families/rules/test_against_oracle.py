@@ -31,6 +31,7 @@ def test_a_heuristic_follows_its_formula_and_is_defined_for_empty_counts(formula
 
 @every_formula
 @pytest.mark.parametrize("seed", range(6))
+@pytest.mark.crossed
 def test_the_best_refinements_are_those_of_a_full_listing(formula, seed):
     data, target, at_value = oracle.data(seed + formula), seed % 3 - 1, seed < 3
     minimums = {"accuracy": 0.5 * (formula % 2), "positive_weight": seed % 3, "likelihood_ratio": 3.0 * (seed % 4)}

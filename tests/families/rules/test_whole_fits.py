@@ -11,7 +11,7 @@ from synth.language.compiling import compile_sentence
 from tests.families.rules import oracle, oracle_partial_trees
 from tests.families.rules.oracle_covering import Coverer
 from tests.families.tree.oracle_growth import Grower
-from tests.generated import fit, mixed_data
+from tests.generated import mixed_data
 from tests.vectors import fit_with_each_instruction_set
 
 PRUNINGS = [
@@ -65,7 +65,7 @@ def test_a_model_is_post_processed_as_plainly(step, seed):
 
 def test_no_rule_is_dropped_without_rows_to_judge_by():
     sample = encode(np.array([[0.0], [1.0]]), ["a", "b"]).sample
-    assert len(fit("rules(induce=covering(post_process=drop_rules))", sample).rules) > 1
+    assert len(fit_with_each_instruction_set("rules(induce=covering(post_process=drop_rules))", sample).rules) > 1
 
 
 @pytest.mark.parametrize("seed", [1, 3, 5, 7])
@@ -89,7 +89,7 @@ def test_the_description_length_stops_the_learning_of_noise(seed):
     data = oracle.data(2 * seed, 130, n_classes=2, noise=1)
     sentence = "rules(induce=covering(model=class_by_class(description_length={})))"
     stopped = check_covering(sentence.format("true"), data, seed)
-    assert len(stopped) < len(fit(sentence.format("false"), data.sample).rules)
+    assert len(stopped) < len(fit_with_each_instruction_set(sentence.format("false"), data.sample).rules)
 
 
 @pytest.mark.parametrize("seed", range(16))

@@ -52,6 +52,7 @@ def grown(sentence, X, y, rows, unused_cell):
 
 @pytest.mark.parametrize("shape", SHAPES)
 @pytest.mark.parametrize(("n_classes", "share"), [(2, 1), (4, 0.95), (9, 0.6)])
+@pytest.mark.crossed
 def test_histograms_change_neither_the_tree_nor_its_work(shape, n_classes, share):
     random = np.random.default_rng(n_classes)
     X = SHAPES[shape](random)

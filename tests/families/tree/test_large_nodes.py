@@ -71,6 +71,7 @@ def assert_grown(nodes, position, X, indicators, depth, is_ratio, *options):
 @pytest.mark.parametrize("shape", SHAPES)
 @pytest.mark.parametrize("n_classes", [2, 5, 11])
 @pytest.mark.parametrize(("n_rows", "depth"), [(80, 9), (2500, 3), (9000, 2)])  # the filter looks rows up in three ways
+@pytest.mark.crossed
 def test_trees_by_gain_and_gini(shape, n_classes, n_rows, depth):
     random = np.random.default_rng(n_rows + n_classes)
     X = SHAPES[shape](random, n_rows)

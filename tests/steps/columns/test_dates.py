@@ -92,6 +92,7 @@ def test_sql_agrees_with_pandas(engine, part):
 
 
 @pytest.mark.parametrize("sentence", SENTENCES)
+@pytest.mark.crossed
 def test_each_form_predicts_the_same_in_sql(engine, sentence):
     learner, X = fitted(sentence)
     engine.assert_predicts(learner, X.assign(opened=X["opened"].dt.strftime("%Y-%m-%d %H:%M")), [engine.name])
