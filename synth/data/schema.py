@@ -95,12 +95,12 @@ class WordColumn(Column):
 
     @classmethod
     def of(cls, text: str, number: int, word: str | None) -> "WordColumn":
-        shown = f"word {number}" if word is None else word if word in NUMBERS else _quoted(word)
+        shown = f"word {number}" if word is None else f"{word}s" if word in NUMBERS else _quoted(word)
         return cls(f"count({shown} in {text})", text=text, number=number, word=word)
 
     @property
     def phrase(self) -> str:
-        """What the text has or lacks: `"refund"`, `a number of 4 digits`."""
+        """What the text has or lacks: `"refund"`, `a 4-digit number`."""
         return f"a {self.word}" if self.word in NUMBERS else _quoted(self.word)
 
 

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 
-NUMBERS = ("number of 1 digit", "number of 2 digits", "number of 3 digits", "number of 4 digits", "number of 5+ digits")
+NUMBERS = ("1-digit number", "2-digit number", "3-digit number", "4-digit number", "5+ digit number")
 """A pseudo-word for each length of a run of digits."""
 
 

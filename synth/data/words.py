@@ -17,7 +17,7 @@ from synth.data.inference.cells import Mask, Place
 from synth.data.markers import NO_VALUE
 from synth.data.repeats import Numbers
 from synth.data.schema import Column, WordColumn
-from synth.data.tokens import is_pseudo_word, pseudo_words_in, words_in
+from synth.data.tokens import pseudo_words_in, words_in
 from synth.kernels.data.sample import Sample
 
 LEAST_DOCUMENTS = 5
@@ -32,19 +32,20 @@ class Bags(NamedTuple):
     texts: NDArray[np.integer]
     """By row."""
     documents: Numbers
-    """By row. Rows with the same words hold copies of one document, whatever their counts and their signs."""
+    """By row. Rows with the same words hold copies of one document. Pseudo-words tell apart only those with no word."""
 
     @classmethod
     def of(cls, name: str, array: Any, markers: Iterable[str]) -> Self:
         """A missing text has no words."""
         column = words_of(Place(name, range(len(array)), "position"), unboxed(array))
         missing, numbers = NO_VALUE.union(markers), dict[frozenset[str], int]()
-        texts = ["" if text.strip() in missing else text for text in column.words]
-        bags = list(map(words_in, texts))
-        documents = np.array([numbers.setdefault(frozenset(bag), len(numbers)) for bag in bags], dtype=np.intc)
-        for bag, text in zip(bags, texts, strict=True):
-            bag.update(pseudo_words_in(text))
-        return cls(bags, column.codes, documents[column.codes])
+        bags, documents = [], []
+        for text in ("" if text.strip() in missing else text for text in column.words):
+            words, pseudo_words = words_in(text), pseudo_words_in(text)
+            documents.append(numbers.setdefault(frozenset(words or pseudo_words), len(numbers)))
+            words.update(pseudo_words)
+            bags.append(words)
+        return cls(bags, column.codes, np.array(documents, dtype=np.intc)[column.codes])
 
     def cells(self, vocabulary: Sequence[str | None]) -> scipy.sparse.csr_array:
         """How often each row has each word of the vocabulary."""
@@ -55,14 +56,10 @@ class Bags(NamedTuple):
         return scipy.sparse.csr_array(entries, shape=(len(found), len(vocabulary)))[self.texts]
 
     def vocabulary(self, rows: NDArray[np.intp], groups: NDArray[np.integer] | None) -> tuple[str, ...]:
-        """The words that are not rare in these rows, sorted, or none if only pseudo-words are.
-
-        `groups` has a number for every row.
-        """
+        """The words that are not rare in these rows, sorted. `groups` has a number for every row."""
         words = sorted(frozenset[str]().union(*self.words))
         is_common = _are_common(self.cells(words)[rows], self.documents[rows], None if groups is None else groups[rows])
-        common = tuple(words[place] for place in np.flatnonzero(is_common).tolist())
-        return () if all(map(is_pseudo_word, common)) else common
+        return tuple(words[place] for place in np.flatnonzero(is_common).tolist())
 
 
 def _are_common(cells: scipy.sparse.csr_array, documents: Numbers, groups: NDArray[np.integer] | None) -> Mask:

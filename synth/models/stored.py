@@ -83,7 +83,7 @@ def _read_schema(record: Any) -> Schema:
     for column in schema.columns:
         words = [word for word in column.words or () if word is not None]
         if len(set(words)) < len(words) or not all(is_word(word) or is_pseudo_word(word) for word in words):
-            raise SynthError(f"the words of {column.name!r} must be different words in lower case")
+            raise SynthError(f"the words of {column.name!r} must be different words in lower case, or pseudo-words")
     schema = attrs.evolve(schema, columns=table_columns(schema.columns))
     for trend in schema.monotone:
         if len(schema.classes) != 2 or abs(trend.sign) != 1 or not 0 <= trend.column < len(schema.columns):

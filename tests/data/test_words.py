@@ -39,7 +39,7 @@ def test_the_tokens_are_those_of_scikit_learn():
 
 def test_signs_and_the_lengths_of_numbers_are_pseudo_words():
     found = pseudo_words_in("Why?? £1.50 on 2024_x7, call 0123456 or 98765 =\u0338 😀\ufe0f\0 ٣ e\u0301\u0301")
-    numbers = {"number of 1 digit": 2, "number of 2 digits": 1, "number of 4 digits": 1, "number of 5+ digits": 2}
+    numbers = {"1-digit number": 2, "2-digit number": 1, "4-digit number": 1, "5+ digit number": 2}
     assert found == {"?": 2, "£": 1, ".": 1, ",": 1, "≠": 1, "😀": 1} | numbers
     assert all(map(is_pseudo_word, found)) and not any(map(is_word, found))
 
@@ -57,10 +57,16 @@ def test_a_sign_counts_once_for_each_document_that_has_it_in_any_copy(n_document
     assert ("§" in words_of(encode(rows_with(texts), np.arange(len(texts)) % 2).schema)) == (n_documents == 5)
 
 
+def test_texts_with_no_word_teach_by_their_signs():
+    texts = [f"{mood}{sign}" for sign in "!.,*£%" for mood in "😀😡"] * 5
+    learner = Learner("stepwise", text="message").fit(rows_with(texts), ["glad", "cross"] * 30)
+    assert learner.predict(rows_with(["😡", "😀"])).tolist() == ["cross", "glad"]
+
+
 def test_a_text_becomes_sparse_columns_in_its_place():
     dataset, vectoriser = encode(X, Y), CountVectorizer(min_df=5, analyzer=lambda text: bag_of(text).elements())
     expected, cells = vectoriser.fit_transform(X["message"]), dataset.sample.table.matrix.source
-    shown = [word if " " in word else f'"{word}"' for word in vectoriser.get_feature_names_out()]
+    shown = [f"{word}s" if " " in word else f'"{word}"' for word in vectoriser.get_feature_names_out()]
     names = [f"count({word} in message)" for word in shown]
     assert [column.name for column in dataset.schema.columns] == ["amount", *names, "channel"]
     assert sparse.issparse(cells) and not (cells[:, 1:-1] != expected).nnz and expected.max() > 1
@@ -122,7 +128,7 @@ def test_a_search_copes_with_folds_in_which_every_word_is_rare():
 
 
 def test_a_text_of_only_rare_words_is_left_out():
-    frame = X.assign(message=[" ".join(f"w{row}{letter}" for letter in "abcde") for row in range(len(X))])
+    frame = X.assign(message=[" ".join(chr(0x4E00 + row) + letter for letter in "abcde") for row in range(len(X))])
     with pytest.warns(SynthWarning, match="No word of 'message' is in 5 different documents"):
         assert Learner(text="message").fit(frame, Y).feature_importances_[1] == 0
     with pytest.raises(SynthError, match=r"No word of 'message' .* no column is left"):

@@ -64,7 +64,7 @@ def test_the_outputs_have_the_words_in_use_and_no_other(sentence, tmp_path):
     save_model(Learner(sentence).fit(X, Y), tmp_path / "m.json")
     learner = load_model(tmp_path / "m.json")
     text = learner.describe()
-    shown = re.findall(r'(?:message has |message lacks |count\()(?:"(.+?)"|(?:a )?(number of \S+ digits?))', text)
+    shown = re.findall(r'(?:message has |message lacks |count\()(?:"(.+?)"|(?:a )?(\d\S* ?digit number))', text)
     assert set(map("".join, shown)) == words_kept(learner) != set()
     assert not re.search(r'" (=|!=|or missing|is missing)', text)
     for output in (text, learner._picture(), draw(learner._model, learner._schema), cases.python_of(learner)):
@@ -147,10 +147,10 @@ def test_signs_and_numbers_are_saved_and_exported(sentence, tmp_path):
 def test_signs_and_numbers_read_plainly():
     frame, labels = punctuated()
     text = Learner("multinomial_nb").fit(frame, labels).describe()
-    for shown in ('count("?" in message)', r'count("\"" in message)', "count(number of 5+ digits in message)"):
+    for shown in ('count("?" in message)', r'count("\"" in message)', "count(5+ digit numbers in message)"):
         assert shown in text
-    assert all(f"A {kind}" in text for kind in ("word is", "sign, such", "number is"))
+    assert all(f"A {kind}" in text for kind in ("word is", "sign counts", "number is"))
     dated = frame.assign(message=[text.replace("2024", str(1000 + row)) for row, text in enumerate(frame["message"])])
     learner = Learner("j48").fit(dated, frame["message"].str.contains("2024"))
-    assert "message has a number of 4 digits: True" in learner.describe()
-    assert "message lacks a number of 4 digits" in explanations(learner, rows_with(["in 999"]))[0]
+    assert "message has a 4-digit number: True" in learner.describe()
+    assert "message lacks a 4-digit number" in explanations(learner, rows_with(["in 999"]))[0]

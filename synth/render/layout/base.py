@@ -169,5 +169,5 @@ def _how_to_count(word: str) -> str:
     if word in NUMBERS:
         return "A number is a whole run of the digits 0 to 9, even inside a word. A missing text has none."
     if is_sign(word):
-        return "A sign, such as a comma, counts wherever it stands. A missing text has none."
+        return "A sign counts wherever it stands, and is quoted as in JSON. A missing text, as a lone ? is, has none."
     return "A word is a whole run of letters, digits or _, in any letter case. A missing text has none."
