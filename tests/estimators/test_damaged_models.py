@@ -11,6 +11,7 @@ from synth.families.wrappers.archive import pack
 from tests.estimators.fuzzing import damaged, mutate, opens, places
 from tests.fixtures.make_models import FOLDER, SENTENCES
 from tests.generated import mixed_data
+from tests.thorough import sample_count
 
 
 def saved(name):
@@ -24,10 +25,11 @@ def test_a_file_damaged_at_random_is_refused_or_is_a_sound_model(name, tmp_path)
 
 
 @pytest.mark.parametrize("name", SENTENCES)
+@pytest.mark.thorough
 def test_a_file_of_version_2_damaged_at_random_is_refused_or_is_a_sound_model(name, tmp_path):
     text = json.dumps(record_of(Learner(SENTENCES[name]).fit(*mixed_data(3, 40))))
     assert opens(json.loads(text), tmp_path / "model.json")
-    for seed in range(8):
+    for seed in range(sample_count(10)):
         record = json.loads(text)
         mutate(record["model"], Random(f"{name} {seed}"))
         opens(record, tmp_path / "model.json")

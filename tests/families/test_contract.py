@@ -56,10 +56,11 @@ def test_the_families_and_their_classics_are_found():
 
 
 @pytest.mark.parametrize("name", shipped_names())
+@pytest.mark.thorough
 def test_plain_lark_parses_the_sentences_of_a_shipped_grammar(name):
     parser = Lark.open(str(SHIPPED / f"{name}.lark"), import_paths=[str(SHIPPED)])
     load_checked(name, Algorithm, strict=True)
-    for sentence in sampled_sentences(name, 5):  # Earley takes a tenth of a second for each
+    for sentence in sampled_sentences(name, sample_count(5)):  # Earley takes a tenth of a second for each
         assert parser.parse(sentence).data == "start"
 
 

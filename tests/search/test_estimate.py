@@ -58,6 +58,7 @@ def test_groups_keep_near_copies_of_a_row_from_giving_its_label_away(copies):
 
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("kind", ["measurements", "categories"])
+@pytest.mark.crossed
 def test_copying_rows_does_not_raise_the_estimate(seed, kind):
     random = np.random.default_rng(seed)
     X = random.normal(size=(500, 5)) if kind == "measurements" else random.integers(3, size=(500, 6))

@@ -40,6 +40,7 @@ def coded(X, model, missing, trained):
 @pytest.mark.parametrize("missing", ["mode", "own_value", "skip"])
 @pytest.mark.parametrize("search", SEARCHES)
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.crossed
 def test_tables_count_the_training_rows_and_predict_by_them(seed, search, missing):
     X, y = mixed_data(seed, 260, missing=0.1)
     X["rare"] = X["count"].where((np.arange(260) % 12 == 0) | (np.arange(260) == 1), 0)

@@ -40,6 +40,7 @@ def families(data):
 
 @pytest.mark.parametrize("shape", SHAPES)
 @pytest.mark.parametrize(("name", "prior"), LOCAL)
+@pytest.mark.crossed
 def test_local_scores_follow_their_formulas(name, prior, shape):
     data = SHAPES[shape]
     score, variables = compile_sentence(f"{name}(prior={prior})" if prior else name, NetworkScore), data.variables()

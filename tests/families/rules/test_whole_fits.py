@@ -59,6 +59,7 @@ def test_each_new_rule_is_pruned_as_plainly(prune, seed):
 
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("step", ["drop_rules", *(f"each_rule(prune={prune})" for prune in PRUNINGS)])
+@pytest.mark.crossed
 def test_a_model_is_post_processed_as_plainly(step, seed):
     check_arguments(f"model={MODELS[seed]}, loop=repeat({LONG_RULES}), post_process={step}", seed + 4)
 

@@ -85,6 +85,7 @@ def test_missing_values(score, train):
         "error_based(confidence=0.05, raising=false)",
     ],
 )
+@pytest.mark.crossed
 def test_pruning(prune, missing_predict):
     for seed in range(len(missing_predict), len(missing_predict) + 3):
         sentence = f"tree(criterion=gini, prune={prune}, missing_predict={missing_predict})"
@@ -95,6 +96,7 @@ def test_pruning(prune, missing_predict):
 @pytest.mark.parametrize(
     "prune", ["none", "error_based", "reduced_error", "reduced_error(backfit=true)", "cost_complexity(se=0)"]
 )
+@pytest.mark.crossed
 def test_fitted_leaves(prune, missing_predict):
     for seed, model in enumerate(LEAF_MODELS, len(prune) + len(missing_predict)):
         leaves = f"fitted(model={model}, min_rows={4 + seed % 5}, max_leaves={(0, 4, 6)[seed % 3]})"

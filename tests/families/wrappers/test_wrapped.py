@@ -26,6 +26,7 @@ from synth.language.loading import load_grammar
 from synth.language.matching import match
 from tests.families.test_contract import assert_distributions, degenerate_data
 from tests.generated import fit, mixed_data, probabilities, sampled_sentences
+from tests.thorough import sample_count
 
 KINDS = [
     "forest(trees=3)",
@@ -71,9 +72,10 @@ def test_cash_holds_every_preset_but_the_composed_ones_and_names_its_families():
 
 
 @pytest.mark.parametrize("grammar", ["cash", "pipeline"])
+@pytest.mark.thorough
 def test_sampled_algorithms_fit_or_stop_at_their_limit(grammar):
     fitted = 0
-    for seed, sentence in enumerate(sampled_sentences(grammar, 50)):
+    for seed, sentence in enumerate(sampled_sentences(grammar, sample_count(50))):
         X, y = mixed_data(seed, n_classes=2 + seed % 3)
         whole = encode(X, y, np.random.default_rng(seed).uniform(0.2, 3, 80) if seed % 2 else None).sample
         try:
@@ -82,7 +84,7 @@ def test_sampled_algorithms_fit_or_stop_at_their_limit(grammar):
             continue
         assert_distributions(probabilities(model, whole), 80, whole.table.n_classes, sentence)
         fitted += 1
-    assert fitted > 30
+    assert fitted > sample_count(30)
 
 
 @pytest.mark.parametrize("case", list(degenerate_data()), ids=lambda case: case[0])

@@ -41,11 +41,13 @@ def sqlite():
 
 
 @pytest.mark.parametrize("sentence", ONE_OF_EACH_FORM)
+@pytest.mark.crossed
 def test_each_form_in_its_dialect(engine, sentence):
     engine.assert_predicts(*cases.fitted(sentence, kind=2), dialects=[engine.name])
 
 
 @pytest.mark.parametrize(("sentence", "kind"), [("j48", 3), ("jrip", 2), ("logistic", 3), ("tan", 2)])
+@pytest.mark.crossed
 def test_a_calibration_and_a_cut_off_or_costs(engine, sentence, kind):
     engine.assert_predicts(*cases.decided(sentence, kind), dialects=[engine.name])
     engine.assert_predicts(*with_own_costs(sentence, kind), dialects=[engine.name])
