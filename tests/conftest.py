@@ -95,6 +95,12 @@ def each_instruction_set(request):
 
 
 @pytest.fixture
+def quick_classics(monkeypatch):
+    """For a grammar without classics. The default grammar's, which it would borrow, take seconds."""
+    monkeypatch.setattr("synth.search.baselines._DEFAULT_GRAMMAR", FLAT)
+
+
+@pytest.fixture
 def grammar_file(tmp_path):
     def write(text, name="mine"):
         path = tmp_path / f"{name}.lark"

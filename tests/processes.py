@@ -7,7 +7,7 @@ from contextlib import redirect_stdout
 from io import BytesIO, TextIOWrapper
 
 FORKS = multiprocessing.get_context("forkserver")
-FORKS.set_forkserver_preload(["distributed", "lark", "pandas", "skops.io"])
+FORKS.set_forkserver_preload(["distributed", "lark", "pandas", "sklearn.base"])
 
 
 def python_output(code, *arguments):

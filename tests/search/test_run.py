@@ -9,6 +9,7 @@ from synth.search.log import Log
 from synth.search.scoring import OVER_LIMIT, OVER_SIZE
 from tests.generated import mixed_data
 from tests.search.runs import DEFAULT_IF_THOROUGH, FLAT, GUESSES, PROTOCOLS, STRATEGIES, make_search, run, skewed
+from tests.thorough import sample_count
 
 pytestmark = pytest.mark.parametrize("protocol", PROTOCOLS)
 every_strategy = pytest.mark.parametrize("strategy", STRATEGIES)
@@ -88,14 +89,17 @@ def test_a_clock_ends_the_run(protocol):
 @pytest.mark.filterwarnings("ignore:Refitted on all rows")
 @pytest.mark.parametrize("ensemble", [None, 4])
 @pytest.mark.thorough
+@pytest.mark.crossed
 def test_no_model_passes_the_cap_on_size(protocol, ensemble):
     grammar = DEFAULT_IF_THOROUGH if protocol == "racing" and not ensemble else FLAT
     result, log = run(grammar, Limits(None, 900), protocol=protocol, max_size=5, ensemble=ensemble)
     assert max(point.size for point in [result.winner, *result.finalists]) <= 5 and log.failures[OVER_SIZE] > 0
 
 
+@pytest.mark.thorough
 def test_the_front_rises_in_both_size_and_score(protocol):
-    result, _ = run(FLAT, Limits(None, 2000), encode(*mixed_data(1, 300)), protocol=protocol)
+    evaluations = 2000 if protocol == "racing" else sample_count(2000)
+    result, _ = run(FLAT, Limits(None, evaluations), encode(*mixed_data(1, 300)), protocol=protocol)
     for values in ([point.size for point in result.finalists], [point.score for point in result.finalists]):
         assert values == sorted(set(values))
     assert len(result.finalists) >= (3 if protocol == "racing" else 1)

@@ -27,4 +27,4 @@ def test_a_classic_that_wins_because_the_leaders_pass_their_limit_comes_with_a_w
     with pytest.warns(SynthWarning) as caught:
         result, _ = run(grammar, Limits(None, 400), *[skewed(0.25, 2000)] * n_sets, metric="log_loss")
     assert "logistic" in result.winner.candidate.sentence
-    assert f"could not be ranked on new folds ({OVER_LIMIT})" in result.caution == str(caught[0].message)
+    assert f"could not be ranked on new folds ({OVER_LIMIT})" in result.caution == str(caught.pop(SynthWarning).message)

@@ -15,8 +15,10 @@ from tests.families.tree import oracle_pruning
 from tests.families.tree.oracle_criteria import NAMES
 from tests.families.tree.oracle_growth import Grower
 from tests.generated import mixed_data, probabilities, sampled_sentences
+from tests.thorough import sample_count
 from tests.vectors import fit_with_each_instruction_set
 
+SAMPLED = sampled_sentences("tree", sample_count(100))
 LEAF_MODELS = ["naive_bayes", "decision_stump", "logistic", "sparse_logistic"]
 
 
@@ -115,7 +117,8 @@ def test_a_wide_least_gap():
         check("tree(criterion=gini, numeric=cuts(least_gap=0.25))", seed, missing=0.1 * seed)
 
 
-@pytest.mark.parametrize(("seed", "sentence"), list(enumerate(sampled_sentences("tree", 60))), ids=range(60))
+@pytest.mark.parametrize(("seed", "sentence"), list(enumerate(SAMPLED)), ids=range(len(SAMPLED)))
+@pytest.mark.thorough
 def test_sampled_combinations(seed, sentence):
     plain = compile_sentence("tree", Algorithm)
     untouched = {key: getattr(plain, key) for key in ("attributes", "class_weights", "select")}
