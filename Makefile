@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
-# Where bytecode is not written, each of the many processes that the tests start would compile synth again.
-PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/python -m pytest -q
+# Where bytecode is not written, each of the many processes that the tests start would compile synth again. In each,
+# OpenBLAS's idle threads would spin on the cores that the other tests need.
+PYTEST := PYTHONDONTWRITEBYTECODE= OPENBLAS_THREAD_TIMEOUT=4 $(BIN)/python -m pytest -q
 KERNELS := $(wildcard kernels/*/*.pyx kernels/*/*.pxd)
 
 .PHONY: build demo test thorough sanitize lint clean

@@ -5,7 +5,6 @@ from contextlib import closing
 from functools import cache
 from pathlib import Path
 
-import joblib
 import pytest
 
 import tests.toy  # noqa: F401  (so that the registry is the same whichever files are collected)
@@ -26,12 +25,6 @@ def pytest_configure(config):
     config.addinivalue_line("markers", "thorough: `make thorough` runs it at full size (see tests/thorough.py)")
     config.addinivalue_line("markers", "crossed: only `make thorough` runs every combination of its parameters")
     gc.set_threshold(100_000)  # as the command does
-
-
-@pytest.hookimpl(optionalhook=True)
-def pytest_xdist_auto_num_workers():
-    """One more than there are cores, since many tests wait for a clock, a database or another process."""
-    return joblib.cpu_count() + 1
 
 
 def pytest_collection_modifyitems(config, items):
