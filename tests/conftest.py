@@ -16,7 +16,7 @@ from synth.language import components, loading, plugins
 from synth.language.piecewise import compile_argument
 from synth.search.trials import candidate_for
 from tests.clusters import Loopback
-from tests.search.runs import FLAT
+from tests.search.runs import DEFAULT_IF_THOROUGH, FLAT
 from tests.thorough import THOROUGH, spare_combinations
 from tests.vectors import using
 
@@ -90,7 +90,7 @@ def each_instruction_set(request):
 @pytest.fixture
 def quick_classics(monkeypatch):
     """For a grammar without classics. The default grammar's, which it would borrow, take seconds."""
-    monkeypatch.setattr("synth.search.baselines._DEFAULT_GRAMMAR", FLAT)
+    monkeypatch.setattr("synth.search.baselines._DEFAULT_GRAMMAR", DEFAULT_IF_THOROUGH)
 
 
 @pytest.fixture

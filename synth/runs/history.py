@@ -37,8 +37,8 @@ class RunSegment:
     @property
     def is_short(self) -> bool:
         """Whether it is given no more than the run had spent before it."""
-        has_less_time = self.seconds and self.seconds <= self.start.seconds
-        return bool(has_less_time or (self.evaluations and self.evaluations <= 2 * self.start.spent))
+        has_no_more_time = self.seconds and self.seconds <= self.start.seconds
+        return bool(has_no_more_time or (self.evaluations and self.evaluations <= 2 * self.start.spent))
 
     def limits(self, candidate_seconds: float | None) -> Limits:
         """The clock starts now. A candidate that an earlier segment had time for has it in this one too."""
@@ -71,8 +71,8 @@ class History:
     progress: list[tuple[float, float]] = attrs.Factory(list)
     ending: RunOutput | None = None
     """None unless the latest segment came to its end."""
-    latest_ending: RunOutput | None = None
-    """That of the latest segment of this release that came to its end."""
+    saved_summary: str | None = None
+    """The summary, in JSON, of the models that are saved, if this release saved them."""
     proposals: tuple[str, ...] = ()
     """The packed rows of the proposals that led to the furthest checkpoint."""
     inherited: tuple[str, ...] = ()
@@ -88,7 +88,7 @@ class History:
         if segment.start != self.segment.start:
             self.inherited = self.proposals
         if release != self.release:
-            self.latest_ending = None
+            self.saved_summary = None
         self.segment, self.release, self.ending, self.made = segment, release, None, ()
         self.progress = [point for point in self.progress if point[0] <= segment.start.seconds]
 
@@ -156,6 +156,8 @@ def _after(history: History, line: JournalLine) -> History:
             history.proposals = history.inherited + history.made
         history.progress += cattrs.structure(line["progress"], list[tuple[float, float]])
     elif "ending" in line:
-        history.ending = history.latest_ending = cattrs.structure(line["ending"], RunOutput)
-        history.proposals = history.inherited + history.made
+        history.ending = cattrs.structure(line["ending"], RunOutput)
+        history.saved_summary, history.proposals = history.ending.json, history.inherited + history.made
+    elif "interrupted" in line:
+        history.saved_summary = str(line["interrupted"])
     return history

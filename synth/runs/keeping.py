@@ -1,9 +1,10 @@
-"""Keep the models that a run has saved, where the search that goes on from its leaders finds none as good."""
+"""Keep a run's saved models and classics' scores, where the search that goes on from its leaders has none as good."""
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import attrs
 
@@ -15,19 +16,22 @@ from synth.models.stored import read_model_file
 from synth.release import __version__
 from synth.runs import folder as run_folder
 from synth.runs.history import History
-from synth.runs.proposal_rows import unpack
+from synth.search.baselines import Baselines
+from synth.search.estimate import Estimate
 from synth.search.refitting import clear_margin
 from synth.search.result import Finalist, Result, front_of
 from synth.search.trials import candidate_for
 
 
 @attrs.frozen
-class EarlierModels:
-    """The saved winner and front, with the scores that they had then."""
+class EarlierResults:
+    """The saved winner, front and classics, with the scores that they had then."""
 
     winner: Finalist | None = None
     """Of several data sets, it has only the first one's model, and the sum of their rows."""
     front: Sequence[Finalist] = ()
+    classics: Sequence[tuple[str, Baselines]] = ()
+    """For each data set, the method of its estimate, and the classics beside it."""
 
     def outdoes(self, new: Finalist, datasets: Sequence[Dataset], metric: Metric) -> bool:
         """Whether the saved winner is clearly better, or learnt from more rows and is not clearly worse.
@@ -52,25 +56,32 @@ class EarlierModels:
         front = front_of([winner, *(each for each in points if each.size != winner.size)])
         return attrs.evolve(result, finalists=sorted({winner, *front}, key=lambda each: each.size))
 
+    def with_classics(self, estimates: list[Estimate]) -> list[Estimate]:
+        """The estimates, with the classics that only the earlier ones had time for. One method tests the same rows."""
+        if [each.method for each in estimates] != [method for method, _ in self.classics]:
+            return estimates
+        pairs = zip(estimates, self.classics, strict=True)
+        return [attrs.evolve(estimate, classics=estimate.classics.joined(own)) for estimate, (_, own) in pairs]
 
-def earlier_models(folder: Path, history: History, datasets: Sequence[Dataset]) -> EarlierModels:
+
+def earlier_results(folder: Path, history: History) -> EarlierResults:
     """There are none for a replay, which must end as an unbroken run does, or after an upgrade, which voids scores."""
-    if history.segment.start.release != __version__ or not run_folder.has_own_model(folder):
-        return EarlierModels()
-    summaries = [json.loads(history.latest_ending.json)] if history.latest_ending else []
-    points = {point["algorithm"]: point for summary in summaries for point in [summary, *summary["front"]]}
-    all_rows = sum(dataset.count_rows() for dataset in datasets)
-    # An interrupted run saves models and journals no summary. Its history has their scores.
-    rated = {row.algorithm: row.score for row in unpack(history.inherited) if row.score is not None}
+    if history.segment.start.release != __version__ or not (history.saved_summary and run_folder.has_own_model(folder)):
+        return EarlierResults()
+    summary, sign = json.loads(history.saved_summary), history.plan.sign
+    points = {point["algorithm"]: point for point in [summary, *summary["front"]]}
 
     def read(paths: Iterable[Path]) -> Iterator[Finalist]:
         for path in paths:
             with suppress(SynthError, KeyError):  # damaged, or not a model of this run
                 sentence, _, model, seed = read_model_file(path, stored_with_algorithm)
-                point = points.get(sentence)
-                score = history.plan.sign * point["search_score"] if point else rated[sentence]
-                if rows := all_rows if seed is not None else point and point["rows"]:
-                    yield Finalist(candidate_for(sentence), score, (model,), (rows,), 0, seed=seed, is_earlier=True)
+                score, rows = sign * points[sentence]["search_score"], points[sentence]["rows"]
+                yield Finalist(candidate_for(sentence), score, (model,), (rows,), 0, seed=seed, is_earlier=True)
+
+    def classics_of(estimate: dict[str, Any]) -> Baselines:
+        scores = {name: sign * score for name, score in estimate["classics"].items()}
+        return Baselines(scores, estimate["classic_sizes"], estimate["classic_costs"], estimate["partial_classics"])
 
     winners = read(run_folder.model_paths(folder, list(map(Path, history.plan.data))))
-    return EarlierModels(next(winners, None), list(read(sorted(folder.glob(run_folder.FRONT)))))
+    classics = [(estimate["method"], classics_of(estimate)) for estimate in summary["estimates"]]
+    return EarlierResults(next(winners, None), list(read(sorted(folder.glob(run_folder.FRONT)))), classics)

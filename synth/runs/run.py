@@ -28,7 +28,7 @@ from synth.release import __version__
 from synth.runs import folder as run_folder
 from synth.runs.history import History, RunOutput
 from synth.runs.journal import Journal
-from synth.runs.keeping import earlier_models
+from synth.runs.keeping import earlier_results
 from synth.runs.plan import RunPlan, digests_of, unchanged
 from synth.runs.proposal_rows import furthest_of, unpack
 from synth.runs.report.meta_test import MetaTestReport
@@ -226,14 +226,16 @@ class Run:
         except SynthError as error:
             raise OSError(str(error)) from None  # which keeps the journal
         ending = RunOutput(summary.as_text(), summary.as_json())
-        if not log.interrupted:
+        if log.interrupted:
+            self._journal.note(interrupted=ending.json)
+        else:
             self._journal.note(ending=ending)
         return ending
 
     def _find(self) -> Found:
         datasets, unseen, test = self._setup.encode()
         self._drop_leaders_of_other_rows(datasets)
-        earlier, saved = dict(self.log.leaders), earlier_models(self.folder, self._history, datasets)
+        earlier, saved = dict(self.log.leaders), earlier_results(self.folder, self._history)
         limits, estimates, meta_test = before_stability(self.limits), list[Estimate](), None
         if unseen:
             result, meta_test = search_and_meta_test(self.search, datasets, limits, unseen)
@@ -246,11 +248,12 @@ class Run:
             raise SynthError("The run stopped before it was back where it had been, so the saved model stays.")
         is_short = self._history.segment.is_short or self.log.interrupted
         if is_short and saved.outdoes(result.winner, datasets, self.search.metric):
+            start = self._history.segment.start
             raise SynthError(
                 "The search was too short to match the saved model, so that stays. "
-                "Give the run more than it has spent so far."
+                f"Give --time more than {start.seconds:.0f}s, or --evaluations more than {2 * start.spent}."
             )
-        small, result = result.small_rival, saved.added_to(result)
+        small, result, estimates = result.small_rival, saved.added_to(result), saved.with_classics(estimates)
         if result.small_rival is not small:
             estimates = [attrs.evolve(estimate, small=None) for estimate in estimates]
         stabilities = measure_stability(self.search, result, datasets, self.limits)

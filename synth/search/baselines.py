@@ -46,6 +46,22 @@ class Baselines:
     dropped: list[str] = attrs.Factory(list)
     """Those that failed, or that there was no time for."""
 
+    def joined(self, other: "Baselines") -> "Baselines":
+        """With another's scores on the same test rows. Of two fits of a classic, that to more rows counts."""
+
+        def rows(own: Baselines, name: str) -> float:
+            return own.partial.get(name, math.inf) if name in own.scores else 0
+
+        best = {name: other if rows(other, name) > rows(self, name) else self for name in self.scores | other.scores}
+        names = sorted(best, key=lambda name: -best[name].scores[name])
+        return Baselines(
+            {name: best[name].scores[name] for name in names},
+            {name: best[name].sizes[name] for name in names},
+            {name: best[name].costs[name] for name in names if name in best[name].costs},
+            {name: best[name].partial[name] for name in names if name in best[name].partial},
+            [name for name in self.dropped if name not in best],
+        )
+
 
 def default_classics(search: Search) -> dict[str, Derivation]:
     return classics_of(_default_grammar(search))

@@ -127,6 +127,7 @@ def test_two_samples_of_a_few_categories_are_different_sets():
     assert not share_their_rows(first, second) and share_their_rows(first, first)
 
 
+@pytest.mark.thorough
 def test_a_failure_on_an_unseen_set_counts_as_a_loss(grammar_file, quick_classics):
     search = make_search(grammar_file('start: "guess(share=0.3)"'), metric="log_loss")
     _, found = search_and_meta_test(search, [skewed(0.3)], Limits(None, 10), [skewed(0.4), encode(*PAIRS[0])])

@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from synth.search import estimate
+from synth.search.baselines import Baselines
 from synth.search.log import Log
 from synth.search.refitting import Refitter
 from synth.search.run import Search
@@ -35,6 +37,10 @@ def files():
     return {path.name: path.read_text() for path in Path("run").rglob("*.json")}
 
 
+def kept(points):
+    return [point | {"is_earlier": True} for point in points]
+
+
 def find_only(monkeypatch, pick):
     """As a search that has time for one finalist."""
     choose = Search.choose
@@ -55,18 +61,49 @@ def refit_nothing(monkeypatch):
 def test_the_front_keeps_what_an_extension_does_not_reach(synth, evolve, monkeypatch):
     before, saved = evolve(), files()
     find_only(monkeypatch, max)
-    assert json.loads(extend(synth, 120).out)["front"][:-1] == before["front"][:-1] and len(before["front"]) == 3
+    assert json.loads(extend(synth, 120).out)["front"][:-1] == kept(before["front"][:-1]) and len(before["front"]) == 3
     assert files() == saved and synth("resume", "run").out.count("(kept from before)") == 2
 
 
-def test_the_front_of_an_interrupted_run_is_kept_too(synth, evolve, monkeypatch):
+@pytest.mark.parametrize("is_refitted", [True, False])
+def test_the_front_of_an_interrupted_run_is_kept_too(synth, evolve, monkeypatch, is_refitted):
     with monkeypatch.context() as patch:
         patch.setattr(Log, "interrupted", property(lambda log: log.phase == "refitting"))
-        evolve()
+        if not is_refitted:
+            refit_nothing(patch)
+        before = evolve()
     saved = files()
     find_only(monkeypatch, max)
-    extend(synth, 120)
-    assert files() == saved and len(saved) == 4
+    after = json.loads(extend(synth, 120).out)
+    assert after["front"][:-1] == kept(before["front"][:-1]) and files().keys() == saved.keys() and len(saved) == 4
+    assert files() == saved or not is_refitted
+
+
+@pytest.mark.parametrize("options", [[], ["--test", "wine.csv", "--cost", "cultivar_1:cultivar_2=3"]])
+def test_the_classics_keep_the_scores_that_an_extension_has_no_time_for(synth, monkeypatch, options):
+    Path("three.lark").write_text('start: "j48" | "cart" | "zero_r"')
+    budget = "--time", "1h", "--evaluations", 60, "--json"
+    (before,) = json.loads(synth("evolve", "wine.csv", "--grammar", "three.lark", *options, *budget).out)["estimates"]
+    score_classics = estimate.score_classics
+
+    def only_the_worst(*arguments):
+        found = score_classics(*arguments)
+        *better, worst = found.scores
+        return attrs.evolve(found, scores={worst: found.scores[worst]}, costs={}, dropped=better)
+
+    monkeypatch.setattr(estimate, "score_classics", only_the_worst)
+    (after,) = json.loads(extend(synth, 200).out)["estimates"]
+    assert after["classics"] == before["classics"] and len(after["classics"]) > 2 and not after["dropped_classics"]
+    assert after["classic_sizes"] == before["classic_sizes"]
+    assert len(after["classic_costs"]) == (len(after["classics"]) - 1 if options else 0)
+
+
+def test_of_two_fits_of_a_classic_that_to_more_rows_counts():
+    new = Baselines({"a": 0.9, "b": 0.5}, {"a": 1, "b": 2}, {"a": 1, "b": 1}, {"a": 50, "b": 200}, ["c", "d"])
+    old = Baselines({"c": 0.8, "a": 0.7, "b": 0.6}, dict.fromkeys("abc", 9), dict.fromkeys("abc", 2), {"b": 100})
+    scores, sizes, costs = {"c": 0.8, "a": 0.7, "b": 0.5}, {"a": 9, "b": 2, "c": 9}, {"a": 2, "b": 1, "c": 2}
+    assert new.joined(old) == Baselines(scores, sizes, costs, {"b": 200}, ["d"])
+    assert list(new.joined(old).scores) == list(scores)
 
 
 def test_a_worse_winner_replaces_the_saved_one_only_after_a_long_extension(synth, evolve, monkeypatch):
@@ -74,7 +111,7 @@ def test_a_worse_winner_replaces_the_saved_one_only_after_a_long_extension(synth
     find_only(monkeypatch, min)
     assert "too short to match" in extend(synth, 2 * before["evaluations"], code=2).err and files() == saved
     after = json.loads(extend(synth, 200).out)
-    assert after["size"] < before["size"] and after["front"][-1] == before["front"][-1]
+    assert after["size"] < before["size"] and after["front"][-1:] == kept(before["front"][-1:])
 
 
 @pytest.mark.parametrize("more", [[], ["wine.csv"]])

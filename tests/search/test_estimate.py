@@ -34,6 +34,7 @@ def test_with_shuffled_labels_the_estimate_is_at_chance_and_the_searchs_own_scor
 
 
 @pytest.mark.parametrize("n_rows", [100, 20_000, 60_000], ids=["nested", "a short final", "no final"])
+@pytest.mark.thorough
 def test_a_race_and_its_estimate_spend_their_evaluations(grammar_file, quick_classics, n_rows):
     search = make_search(grammar_file(GUESSES + '"work=1"'), metric="log_loss")
     search_and_estimate(search, [skewed(0.3, n_rows)], Limits(None, 1000))

@@ -80,6 +80,7 @@ def test_no_step_sees_a_test_row_and_normalising_keeps_the_model(batch):
         np.testing.assert_allclose(found, expected, atol=1e-9, err_msg=sentence)
 
 
+@pytest.mark.thorough
 def test_with_shuffled_labels_the_estimate_stays_at_chance(tmp_path, quick_classics):
     grammar = tmp_path / "eager.lark"
     student = "with_columns(new=[linear_scores(n=4, k=5), ratios(n=4)], then=best_first(size="

@@ -110,6 +110,7 @@ def _as_json(estimate: Estimate) -> dict[str, object]:
         "constant_costs": {str(label): cost for label, cost in estimate.constant_costs.items()},
         "classics": estimate.classics.scores,
         "classic_sizes": estimate.classics.sizes,
+        "classic_costs": estimate.classics.costs,
         "score_of_nothing": estimate.score_of_nothing,
         "partial_classics": estimate.classics.partial,
         "dropped_classics": estimate.classics.dropped,
@@ -232,7 +233,7 @@ class Summary:
         front = [
             {"size": point.size, "search_score": self.sign * point.score, "algorithm": point.candidate.sentence}
             | {"model": str(path), "refitted": point.seed is not None, "rows": point.rows[0]}
-            | {"is_best_small": point is self.result.small_rival}
+            | {"is_best_small": point is self.result.small_rival, "is_earlier": point.is_earlier}
             for point, path in zip(self.result.finalists, self.saved.front, strict=False)
         ]
         return json.dumps(
