@@ -77,8 +77,14 @@ class Context:
 
     def with_data(self, schema: Schema, timeline: Timeline | None) -> Self:
         """A copy for fitting to data of this schema."""
-        dated = attrs.evolve(self, dates=schema.dates, instants=schema.instants, timeline=timeline)
-        return attrs.evolve(dated, classes=schema.classes, monotone=schema.monotone)
+        return attrs.evolve(
+            self,
+            classes=schema.classes,
+            monotone=schema.monotone,
+            dates=schema.dates,
+            instants=schema.instants,
+            timeline=timeline,
+        )
 
     def without_dates(self) -> Self:
         """A copy for fitting to columns that are not the data's own."""

@@ -187,7 +187,7 @@ class Schema:
         constrained = {trend.column for trend in self.monotone}
         return tuple(at for at, column in enumerate(self.columns) if column.kind == "date" and at not in constrained)
 
-    @property
+    @cached_property
     def instants(self) -> tuple[int, ...]:
         """All the dates and periods. Their numbers count from 1970, so only the span between two means anything."""
         return tuple(at for at, column in enumerate(self.columns) if column.kind in ("date", "period"))

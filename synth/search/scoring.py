@@ -101,8 +101,15 @@ def _tasks(fold: Fold, settings: EvaluationSettings, context: Context) -> Iterat
     """Each of the fold's splits, with the metric and the context of its data set."""
     parts = zip(fold.splits, fold.among(settings.metrics), fold.among(settings.monotone), strict=True)
     for split, metric, monotone in parts:
-        own = attrs.evolve(context, dates=split.dates, instants=split.instants, timeline=split.timeline)
-        yield split, metric, attrs.evolve(own, classes=metric.classes, monotone=monotone)
+        own = attrs.evolve(
+            context,
+            classes=metric.classes,
+            monotone=monotone,
+            dates=split.dates,
+            instants=split.instants,
+            timeline=split.timeline,
+        )
+        yield split, metric, own
 
 
 def _context(candidate: Candidate, fold: Fold, settings: EvaluationSettings, budget: Budget, cache: Cache) -> Context:
