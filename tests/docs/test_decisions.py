@@ -37,3 +37,11 @@ def test_the_job_in_time_estimates_on_the_latest_rows(tmp_path):
         assert line in followed and line in section("Time")
     model = load_model(tmp_path / "later/model.json")
     assert model.feature_importances_[list(model.feature_names_in_).index("signed_up")] == 0
+
+
+def test_the_job_with_costs_runs_and_prints_its_cut_off(tmp_path):
+    written = section("Costs").partition("```python")[0]
+    brief = re.sub(r"--evaluations \d+", "--evaluations 8 --jobs 1 --grammar linear", written)
+    followed, _ = follow(brief, tmp_path, lambda code: "")
+    lines = re.compile("^(?:Costs|Cut-off|Doing nothing).*", re.MULTILINE)
+    assert lines.findall(followed) == lines.findall(written) != []
