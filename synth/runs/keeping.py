@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import attrs
 
@@ -78,10 +77,6 @@ def earlier_results(folder: Path, history: History) -> EarlierResults:
                 score, rows = sign * points[sentence]["search_score"], points[sentence]["rows"]
                 yield Finalist(candidate_for(sentence), score, (model,), (rows,), 0, seed=seed, is_earlier=True)
 
-    def classics_of(estimate: dict[str, Any]) -> Baselines:
-        scores = {name: sign * score for name, score in estimate["classics"].items()}
-        return Baselines(scores, estimate["classic_sizes"], estimate["classic_costs"], estimate["partial_classics"])
-
     winners = read(run_folder.model_paths(folder, list(map(Path, history.plan.data))))
-    classics = [(estimate["method"], classics_of(estimate)) for estimate in summary["estimates"]]
+    classics = [(each["method"], Baselines.from_record(each).signed(sign)) for each in summary["estimates"]]
     return EarlierResults(next(winners, None), list(read(sorted(folder.glob(run_folder.FRONT)))), classics)

@@ -2,9 +2,10 @@
 
 import math
 import time
-from collections.abc import Callable, Sequence
-from functools import cache
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
 from statistics import fmean
+from typing import Any, Self
 
 import attrs
 
@@ -34,33 +35,64 @@ Scorer = Callable[[Sequence[Model], Budget], float]
 """From a model of each training sample to their score on the test rows."""
 
 
-@attrs.define
-class Baselines:
-    scores: dict[str, float] = attrs.Factory(dict)
-    """Best first."""
-    sizes: dict[str, float] = attrs.Factory(dict)
-    costs: dict[str, float] = attrs.Factory(dict)
+@attrs.frozen
+class ClassicScore:
+    """How one classic did on the test rows."""
+
+    score: float
+    size: float
+    cost: float | None = None
     """The mean cost of a test row, if the run has costs."""
-    partial: dict[str, int] = attrs.Factory(dict)
-    """For those that had time for only a sample of the training rows, how many they learnt from."""
+    rows: int | None = None
+    """How many rows it learnt from, if it had time for only a sample of them."""
+
+
+@attrs.frozen
+class Baselines:
+    """The classics beside an estimate, by name."""
+
+    scored: dict[str, ClassicScore] = attrs.Factory(dict)
+    """Best first."""
     dropped: list[str] = attrs.Factory(list)
     """Those that failed, or that there was no time for."""
 
-    def joined(self, other: "Baselines") -> "Baselines":
+    @classmethod
+    def ranked(cls, scored: Mapping[str, ClassicScore], names: Iterable[str]) -> Self:
+        """Those of the names that have no score are the dropped ones."""
+        best_first = sorted(scored.items(), key=lambda item: -item[1].score)
+        return cls(dict(best_first), [name for name in names if name not in scored])
+
+    def joined(self, other: Self) -> Self:
         """With another's scores on the same test rows. Of two fits of a classic, that to more rows counts."""
+        scored = dict(self.scored)
+        for name, theirs in other.scored.items():
+            scored[name] = max(scored.get(name, theirs), theirs, key=lambda each: each.rows or math.inf)
+        return self.ranked(scored, self.dropped)
 
-        def rows(own: Baselines, name: str) -> float:
-            return own.partial.get(name, math.inf) if name in own.scores else 0
+    def signed(self, sign: float) -> Self:
+        """With each score times the sign, in the same order."""
+        scored = {name: attrs.evolve(each, score=sign * each.score) for name, each in self.scored.items()}
+        return attrs.evolve(self, scored=scored)
 
-        best = {name: other if rows(other, name) > rows(self, name) else self for name in self.scores | other.scores}
-        names = sorted(best, key=lambda name: -best[name].scores[name])
-        return Baselines(
-            {name: best[name].scores[name] for name in names},
-            {name: best[name].sizes[name] for name in names},
-            {name: best[name].costs[name] for name in names if name in best[name].costs},
-            {name: best[name].partial[name] for name in names if name in best[name].partial},
-            [name for name in self.dropped if name not in best],
-        )
+    def to_record(self) -> dict[str, object]:
+        """As a run's summary has them."""
+        scored = self.scored.items()
+        return {
+            "classics": {name: each.score for name, each in scored},
+            "classic_sizes": {name: each.size for name, each in scored},
+            "classic_costs": {name: each.cost for name, each in scored if each.cost is not None},
+            "partial_classics": {name: each.rows for name, each in scored if each.rows is not None},
+            "dropped_classics": self.dropped,
+        }
+
+    @classmethod
+    def from_record(cls, record: Mapping[str, Any]) -> Self:
+        sizes, costs, rows = record["classic_sizes"], record["classic_costs"], record["partial_classics"]
+        scored = {
+            name: ClassicScore(score, sizes[name], costs.get(name), rows.get(name))
+            for name, score in record["classics"].items()
+        }
+        return cls(scored, record["dropped_classics"])
 
 
 def default_classics(search: Search) -> dict[str, Derivation]:
@@ -89,63 +121,97 @@ def score_classics(
     grammar = search.grammar if classics_of(search.grammar) else _default_grammar(search)
     classics = classics_of(grammar)
     families = [list(own) for own in map(classics_of, families_of(grammar)) if own]
-    found, cancel_flag = Baselines(), search.log.cancel_flag
+    scoring = _ClassicsScoring(search, classics, dataset, training, score, cost, limits, deadline)
+    scoring.score_on_growing_samples(scoring.score_firsts(families) if deadline < math.inf else [])
+    scoring.score_however_late(families)
+    return Baselines.ranked(scoring.scored, classics)
 
-    def attempt(name: str, samples: Sequence[Sample], budget: Budget) -> bool:
-        candidate = candidate_for(classics[name].text)
-        seed = derive_seed(search.seed, candidate.sentence, "all")
+
+@attrs.define
+class _ClassicsScoring:
+    """The passes of `score_classics`, and the scores so far. A classic's later score replaces its earlier one."""
+
+    search: Search
+    classics: Mapping[str, Derivation]
+    dataset: Dataset
+    training: Sequence[Sample]
+    score: Scorer
+    cost: Scorer | None
+    limits: Limits
+    deadline: float
+    scored: dict[str, ClassicScore] = attrs.Factory(dict)
+    _samples_by_share: dict[float, Sequence[Sample]] = attrs.Factory(dict)
+
+    def score_firsts(self, families: Sequence[Sequence[str]]) -> list[str]:
+        """Give each family's first classic an equal part of the time. Returns those that reach the first share."""
+        top = min(self._first_share, 1)
+        smaller = [share for share in (top / _GROWTH**2, top / _GROWTH) if share >= self._least_share]
+        seconds, passed = _FIRSTS_TIME * (self.deadline - time.monotonic()) / len(families), []
+        for first, *_ in families:
+            ends = time.monotonic() + seconds
+            if all(self._in_time(first, share, self._most_work, ends) for share in (*smaller, self._first_share)):
+                passed.append(first)
+        return passed
+
+    def score_on_growing_samples(self, passed: Sequence[str]) -> None:
+        """Take all the classics from the first share towards all the rows. Some have `passed` that share already."""
+        share, waiting, passed = self._first_share, list(self.classics), list(passed)
+        while waiting and self._has_time():
+            for work in (self._most_work / 16, self._most_work / 4, self._most_work):  # so that the quickest go first
+                for name in waiting:
+                    if name not in passed and self._in_time(name, share, work, self.deadline):
+                        passed.append(name)
+            waiting = [] if self._samples(share) is self.training else passed
+            share, passed = share * _GROWTH, []
+
+    def score_however_late(self, families: Sequence[Sequence[str]]) -> None:
+        """Give each family that has no score one, on a small sample."""
+        for family in [family for family in families if self.scored.keys().isdisjoint(family)]:
+            for name in family:
+                if self.search.log.interrupted or self._attempt(name, self._least_share, Budget(_LAST_RESORT_WORK)):
+                    break
+
+    @cached_property
+    def _entries(self) -> float:
+        table = self.training[0].table
+        return sum(len(sample.rows) for sample in self.training) * (1 + table.n_entries / table.n_rows)
+
+    @cached_property
+    def _most_work(self) -> float:
+        return self.limits.fit_seconds(self.training[0].table.n_entries) * WORK_PER_SECOND
+
+    @property
+    def _first_share(self) -> float:
+        return _ENTRIES_PER_WORK * self._most_work / self._entries
+
+    @property
+    def _least_share(self) -> float:
+        return _LAST_RESORT_ENTRIES / self._entries
+
+    def _has_time(self) -> bool:
+        return not self.search.log.interrupted and time.monotonic() < self.deadline
+
+    def _in_time(self, name: str, share: float, work: float, ends: float) -> bool:
+        return self._has_time() and self._attempt(name, share, Budget(int(work), ends, self.search.log.cancel_flag()))
+
+    def _samples(self, share: float) -> Sequence[Sample]:
+        if share > 0.5:
+            return self.training
+        if share not in self._samples_by_share:
+            self._samples_by_share[share] = [subsample(sample, share, self.search.seed) for sample in self.training]
+        return self._samples_by_share[share]
+
+    def _attempt(self, name: str, share: float, budget: Budget) -> bool:
+        candidate, samples = candidate_for(self.classics[name].text), self._samples(share)
+        seed = derive_seed(self.search.seed, candidate.sentence, "all")
         try:
-            context = Context(seed, budget).with_data(dataset.schema, dataset.timeline)
+            context = Context(seed, budget).with_data(self.dataset.schema, self.dataset.timeline)
             models = [candidate.algorithm.fit(sample, attrs.evolve(context, cache=Cache())) for sample in samples]
-            own_score = score(models, budget)
-            if cost:
-                found.costs[name] = cost(models, budget)
+            score, cost = self.score(models, budget), self.cost(models, budget) if self.cost else None
         except MetricError:
             raise
         except Exception:  # over its budget, or failed; a baseline must not cost the run its result
             return False
-        found.scores[name], found.sizes[name] = own_score, fmean(model.size for model in models)
-        found.partial[name] = dataset.count_rows(samples[0])
-        if samples is training:
-            del found.partial[name]
+        rows = None if samples is self.training else self.dataset.count_rows(samples[0])
+        self.scored[name] = ClassicScore(score, fmean(model.size for model in models), cost, rows)
         return True
-
-    def has_time() -> bool:
-        return not search.log.interrupted and time.monotonic() < deadline
-
-    @cache
-    def sampled(share: float) -> Sequence[Sample]:
-        return training if share > 0.5 else [subsample(sample, share, search.seed) for sample in training]
-
-    table = training[0].table
-    entries = sum(len(sample.rows) for sample in training) * (1 + table.n_entries / table.n_rows)
-    most_work = limits.fit_seconds(table.n_entries) * WORK_PER_SECOND
-    share, least_share = _ENTRIES_PER_WORK * most_work / entries, _LAST_RESORT_ENTRIES / entries
-    waiting, passed = list(classics), list[str]()
-    if deadline < math.inf:
-        smaller = [own for own in (min(share, 1) / _GROWTH**2, min(share, 1) / _GROWTH) if own >= least_share]
-        seconds = _FIRSTS_TIME * (deadline - time.monotonic()) / len(families)
-        for first, *_ in families:
-            budget_ends = time.monotonic() + seconds
-            if all(
-                has_time() and attempt(first, sampled(own), Budget(int(most_work), budget_ends, cancel_flag()))
-                for own in (*smaller, share)
-            ):
-                passed.append(first)
-    while waiting and has_time():
-        samples = sampled(share)
-        for work in (most_work / 16, most_work / 4, most_work):  # so that the quickest go first
-            for name in waiting:
-                budget = Budget(int(work), deadline, cancel_flag())
-                if name not in passed and has_time() and attempt(name, samples, budget):
-                    passed.append(name)
-        share, waiting, passed = share * _GROWTH, [] if samples is training else passed, []
-    if unscored := [family for family in families if found.scores.keys().isdisjoint(family)]:
-        samples = sampled(least_share)
-        for family in unscored:
-            for name in family:
-                if search.log.interrupted or attempt(name, samples, Budget(_LAST_RESORT_WORK)):
-                    break
-    found.scores = dict(sorted(found.scores.items(), key=lambda item: -item[1]))
-    found.dropped = [name for name in classics if name not in found.scores]
-    return found

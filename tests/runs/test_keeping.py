@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from synth.search import estimate
-from synth.search.baselines import Baselines
+from synth.search.baselines import Baselines, ClassicScore
 from synth.search.log import Log
 from synth.search.refitting import Refitter
 from synth.search.run import Search
@@ -88,8 +88,8 @@ def test_the_classics_keep_the_scores_that_an_extension_has_no_time_for(synth, m
 
     def only_the_worst(*arguments):
         found = score_classics(*arguments)
-        *better, worst = found.scores
-        return attrs.evolve(found, scores={worst: found.scores[worst]}, costs={}, dropped=better)
+        *better, worst = found.scored
+        return Baselines({worst: attrs.evolve(found.scored[worst], cost=None)}, better)
 
     monkeypatch.setattr(estimate, "score_classics", only_the_worst)
     (after,) = json.loads(extend(synth, 200).out)["estimates"]
@@ -99,11 +99,11 @@ def test_the_classics_keep_the_scores_that_an_extension_has_no_time_for(synth, m
 
 
 def test_of_two_fits_of_a_classic_that_to_more_rows_counts():
-    new = Baselines({"a": 0.9, "b": 0.5}, {"a": 1, "b": 2}, {"a": 1, "b": 1}, {"a": 50, "b": 200}, ["c", "d"])
-    old = Baselines({"c": 0.8, "a": 0.7, "b": 0.6}, dict.fromkeys("abc", 9), dict.fromkeys("abc", 2), {"b": 100})
-    scores, sizes, costs = {"c": 0.8, "a": 0.7, "b": 0.5}, {"a": 9, "b": 2, "c": 9}, {"a": 2, "b": 1, "c": 2}
-    assert new.joined(old) == Baselines(scores, sizes, costs, {"b": 200}, ["d"])
-    assert list(new.joined(old).scores) == list(scores)
+    new = Baselines({"a": ClassicScore(0.9, 1, 1, rows=50), "b": ClassicScore(0.5, 2, 1, rows=200)}, ["c", "d"])
+    old = Baselines({"c": ClassicScore(0.8, 9, 2), "a": ClassicScore(0.7, 9, 2), "b": ClassicScore(0.6, 9, 2, 100)})
+    joined = new.joined(old)
+    assert list(joined.scored.items()) == [("c", old.scored["c"]), ("a", old.scored["a"]), ("b", new.scored["b"])]
+    assert joined.dropped == ["d"] and Baselines.from_record(joined.to_record()) == joined
 
 
 def test_a_worse_winner_replaces_the_saved_one_only_after_a_long_extension(synth, evolve, monkeypatch):

@@ -22,5 +22,6 @@ def test_the_time_for_only_a_few_classics_goes_to_the_first_of_each_family(monke
         return 1
 
     found = baselines.score_classics(make_search(FLAT), dataset, [dataset.sample], score, Limits(60), clock[0] + 3500)
-    assert set(found.scores) == {"logistic", "naive_bayes", "j48", "jrip"} and not found.partial
+    assert set(found.scored) == {"logistic", "naive_bayes", "j48", "jrip"}
+    assert {each.rows for each in found.scored.values()} == {None}
     assert dropped_note(found).startswith(f"{len(found.dropped)} of the {len(found.dropped) + 4} classics had no time")

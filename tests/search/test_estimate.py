@@ -44,7 +44,7 @@ def test_a_race_and_its_estimate_spend_their_evaluations(grammar_file, quick_cla
 def test_the_saved_model_is_refitted_on_all_rows_and_the_classics_see_the_same_holdout():
     X = np.random.default_rng(0).normal(size=(800, 2))
     result, found = estimate(encode(X, X[:, 0] > 0), 100, grammar="tree")
-    assert found.rows == 200 and found.low < found.score and found.classics.scores["j48"] > 0.97
+    assert found.rows == 200 and found.low < found.score and found.classics.scored["j48"].score > 0.97
     assert sum(result.winner.models[0].to_record()["rows"][0]) == 800
 
 
@@ -86,15 +86,17 @@ def test_a_class_that_is_never_predicted_shows_in_the_recalls_and_a_warning():
 def test_classics_stand_beside_a_grammar_without_any(grammar_file):
     X = np.random.default_rng(0).normal(size=(400, 2))
     found = estimate(encode(X, X[:, 0] > 0), 20, grammar=grammar_file('start: "tree(stop=max_leaves(n=3))"'))[1]
-    assert found.classics.scores["j48"] > 0.95 and not found.classics.partial and not found.classics.dropped
+    assert found.classics.scored["j48"].score > 0.95 and not found.classics.dropped
+    assert {each.rows for each in found.classics.scored.values()} == {None}
 
 
 def test_with_no_time_left_a_classic_of_each_family_learns_from_a_sample_and_the_rest_are_named():
     X = np.random.default_rng(0).normal(size=(20_000, 4))
     dataset, search = encode(X, X[:, 0] > 0), make_search("interpretable")
     found = score_classics(search, dataset, [dataset.sample], lambda models, budget: 1, Limits(1), deadline=0)
-    assert found.partial == dict.fromkeys(["stepwise", "logistic", "naive_bayes", "j48", "jrip"], 4000)
-    assert {*found.scores, *found.dropped} == set(classics_of(search.grammar))
+    rows = {name: each.rows for name, each in found.scored.items()}
+    assert rows == dict.fromkeys(["stepwise", "logistic", "naive_bayes", "j48", "jrip"], 4000)
+    assert {*found.scored, *found.dropped} == set(classics_of(search.grammar))
 
 
 def accuracy_interval(right, groups=None):

@@ -53,11 +53,9 @@ def compare(summary: Summary, estimate: Estimate) -> Comparison:
         cheapest = wording.name(min(constant_costs, key=constant_costs.__getitem__))
         constants.append(Rival("nothing", f"always {cheapest}", 0, False, None, least))
     classics = []
-    for name, score in baselines.scores.items():
-        size, title = baselines.sizes[name], classic_title(name, baselines)
-        classics.append(
-            Rival("classic", title, size, summary.is_over_size(size), score, baselines.costs.get(name, score))
-        )
+    for name, each in baselines.scored.items():
+        title, measure = classic_title(name, each), each.score if each.cost is None else each.cost
+        classics.append(Rival("classic", title, each.size, summary.is_over_size(each.size), each.score, measure))
     classics.sort(key=rank)
     best = list(dict.fromkeys([*classics[:1], *[each for each in classics if not each.is_over_size][:1]]))
     n_open = max(_OPEN_CLASSICS, sum(rank(each) < rank(winner) for each in classics))

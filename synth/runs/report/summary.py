@@ -15,7 +15,7 @@ from synth.estimators.learner import Learner
 from synth.language.compiling import abridge
 from synth.runs.report.columns import others_note, stability_note
 from synth.runs.report.meta_test import MetaTestReport
-from synth.search.baselines import Baselines
+from synth.search.baselines import Baselines, ClassicScore
 from synth.search.estimate import Estimate
 from synth.search.log import Log
 from synth.search.refitting import cautions_about
@@ -85,15 +85,14 @@ def costs_note(estimate: Estimate) -> str:
     return f"{text}\nThe mean probability of {name(rarest)} is {mean:.3f}, and its true rate is {rate:.3f}."
 
 
-def classic_title(classic: str, baselines: Baselines) -> str:
-    rows = baselines.partial.get(classic)
-    return classic if rows is None else f"{classic} (fitted on {counted(rows, 'row')})"
+def classic_title(classic: str, scored: ClassicScore) -> str:
+    return classic if scored.rows is None else f"{classic} (fitted on {counted(scored.rows, 'row')})"
 
 
 def dropped_note(baselines: Baselines) -> str:
     count, names = len(baselines.dropped), ", ".join(baselines.dropped)
     return (
-        f"{count} of the {count + len(baselines.scores)} classics had no time, or failed, "
+        f"{count} of the {count + len(baselines.scored)} classics had no time, or failed, "
         f"and may be better than any here: {names}."
     )
 
@@ -108,12 +107,8 @@ def _as_json(estimate: Estimate) -> dict[str, object]:
         "recalls": {str(label): recall for label, recall in estimate.recalls.items()},
         "mean_probabilities": {str(label): mean for label, mean in estimate.mean_probabilities.items()},
         "constant_costs": {str(label): cost for label, cost in estimate.constant_costs.items()},
-        "classics": estimate.classics.scores,
-        "classic_sizes": estimate.classics.sizes,
-        "classic_costs": estimate.classics.costs,
+        **estimate.classics.to_record(),
         "score_of_nothing": estimate.score_of_nothing,
-        "partial_classics": estimate.classics.partial,
-        "dropped_classics": estimate.classics.dropped,
         "small": estimate.small and {key: getattr(estimate.small, key) for key in ("score", "low", "high")},
     }
 
@@ -263,8 +258,7 @@ class Summary:
     def signed(self, estimate: Estimate) -> Estimate:
         """With the measure that people know, in place of the score where higher is better."""
         low, high = sorted([self.sign * estimate.low, self.sign * estimate.high])
-        scores = {classic: self.sign * score for classic, score in estimate.classics.scores.items()}
-        classics = attrs.evolve(estimate.classics, scores=scores)
+        classics = estimate.classics.signed(self.sign)
         score, nothing = self.sign * estimate.score, self.sign * estimate.score_of_nothing
         small = estimate.small and self.signed(estimate.small)
         return attrs.evolve(
@@ -330,14 +324,13 @@ class Summary:
             lines.append(costs_note(estimate))
         lines.append(recall_note(estimate))
         baselines = estimate.classics
-        if best := list(baselines.scores.items())[:_MOST_CLASSICS]:
+        if best := list(baselines.scored.items())[:_MOST_CLASSICS]:
             alike = " and under the same constraint" if self.datasets[0].schema.monotone else ""
-            scored = counted(len(baselines.scores), "scored classic" if baselines.dropped else "classic")
+            scored = counted(len(baselines.scored), "scored classic" if baselines.dropped else "classic")
             lines.append(f"The best {len(best)} of {scored}, on the same rows{alike}:")
-            for classic, score in best:
-                size = baselines.sizes[classic]
-                over = ", over the cap" if self.is_over_size(size) else ""
-                lines.append(f"  {score:.3f}  {classic_title(classic, baselines)}  (size {size:,.0f}{over})")
+            for classic, own in best:
+                over = ", over the cap" if self.is_over_size(own.size) else ""
+                lines.append(f"  {own.score:.3f}  {classic_title(classic, own)}  (size {own.size:,.0f}{over})")
         if baselines.dropped:
             lines.append(dropped_note(baselines))
         return "\n".join(lines)
