@@ -7,7 +7,7 @@ from typing import Any, Protocol, Self, TypeVar, cast
 
 import attrs
 
-from synth.data.schema import Label, Schema
+from synth.data.schema import DateColumns, Label, Schema
 from synth.data.timeline import Timeline
 from synth.data.trends import Monotone
 from synth.kernels.core.budget import Budget
@@ -68,27 +68,19 @@ class Context:
     """The user's labels, by which costs are given. Empty for a model inside another, which makes no decision."""
     monotone: Monotone = ()
     """The trends that the model must keep. A model that never predicts, such as a teacher, is free of them."""
-    dates: tuple[int, ...] = ()
-    """The columns that offer their month, weekday and hour, even if they are not among the sample's."""
+    dates: DateColumns = attrs.Factory(DateColumns)
     timeline: Timeline | None = None
     """The order of a table's rows, if they have one."""
-    instants: tuple[int, ...] = ()
-    """The columns of dates and periods, which a derived column may only subtract from each other."""
 
     def with_data(self, schema: Schema, timeline: Timeline | None) -> Self:
         """A copy for fitting to data of this schema."""
         return attrs.evolve(
-            self,
-            classes=schema.classes,
-            monotone=schema.monotone,
-            dates=schema.dates,
-            instants=schema.instants,
-            timeline=timeline,
+            self, classes=schema.classes, monotone=schema.monotone, dates=schema.dates, timeline=timeline
         )
 
     def without_dates(self) -> Self:
         """A copy for fitting to columns that are not the data's own."""
-        return attrs.evolve(self, dates=(), instants=())
+        return attrs.evolve(self, dates=DateColumns())
 
     def timeline_of(self, sample: Sample) -> Timeline | None:
         """None if the rows have no order, or are in a table that a step has made up."""
@@ -99,8 +91,8 @@ class Context:
 
         A cached result is charged the work that it first took, so a cache never decides who exceeds a limit.
         """
-        if self.monotone or self.dates or self.instants:
-            key = (key, self.monotone, self.dates, self.instants)
+        if self.monotone or any(self.dates):
+            key = (key, self.monotone, self.dates)
         if found := self.cache.get(key):
             self.budget.charge(found[1])
             return cast(S, found[0])

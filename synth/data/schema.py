@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import repeat
 from operator import attrgetter
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import attrs
 import numpy as np
@@ -160,6 +160,15 @@ class Spelling:
     """Whether to read as version 1 did: a float32 in memory by its bits, and a file's dates to the millisecond."""
 
 
+class DateColumns(NamedTuple):
+    """The positions of a table's dates."""
+
+    instants: tuple[int, ...] = ()
+    """All the dates and periods. Their numbers count from 1970, so a derived column may only subtract two of them."""
+    with_parts: tuple[int, ...] = ()
+    """The dates that offer their month, weekday and hour, even to a sample that lacks their column."""
+
+
 @attrs.frozen
 class Schema:
     """The names and types of a model's columns and classes."""
@@ -182,15 +191,12 @@ class Schema:
         return input_columns(self.columns)
 
     @cached_property
-    def dates(self) -> tuple[int, ...]:
-        """The dates whose month, weekday and hour a model may use, which are those that need not be monotone."""
+    def dates(self) -> DateColumns:
+        """A date with a monotone constraint offers no parts."""
+        instants = tuple(at for at, column in enumerate(self.columns) if column.kind in ("date", "period"))
         constrained = {trend.column for trend in self.monotone}
-        return tuple(at for at, column in enumerate(self.columns) if column.kind == "date" and at not in constrained)
-
-    @cached_property
-    def instants(self) -> tuple[int, ...]:
-        """All the dates and periods. Their numbers count from 1970, so only the span between two means anything."""
-        return tuple(at for at, column in enumerate(self.columns) if column.kind in ("date", "period"))
+        with_parts = tuple(at for at in instants if self.columns[at].kind == "date" and at not in constrained)
+        return DateColumns(instants, with_parts)
 
     def input_names(self) -> list[str]:
         """The names of the columns that `fit` was given, including any that it left out."""

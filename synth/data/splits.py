@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from synth.data.dataset import Dataset
 from synth.data.repeats import Numbers, renumbered
+from synth.data.schema import DateColumns
 from synth.data.timeline import LEAST_TIMES, Timeline
 from synth.errors import SynthError
 from synth.kernels.data.matrix import Matrix
@@ -32,8 +33,7 @@ class Split:
     test_labels: NDArray[np.intc]
     timeline: Timeline | None = None
     """Of the table that the training rows are in."""
-    dates: tuple[int, ...] = ()
-    instants: tuple[int, ...] = ()
+    dates: DateColumns = attrs.Factory(DateColumns)
 
 
 def units_of(sample: Sample) -> Numbers:
@@ -104,8 +104,8 @@ def hold_out(dataset: Dataset, share: float, seed: int) -> Split:
 
 def ready_to_fit(split: Split, dataset: Dataset) -> Split:
     """A split with the data set's times and dates, in which no test row makes a word common enough to learn from."""
-    train, schema = dataset.for_training(split.train), dataset.schema
-    return attrs.evolve(split, train=train, timeline=dataset.timeline, dates=schema.dates, instants=schema.instants)
+    train = dataset.for_training(split.train)
+    return attrs.evolve(split, train=train, timeline=dataset.timeline, dates=dataset.schema.dates)
 
 
 def restricted(dataset: Dataset, sample: Sample) -> Dataset:

@@ -63,7 +63,7 @@ class DatePart:
     @classmethod
     def from_record(cls, record: Record, schema: Schema) -> Self:
         part = read_record(record, cls)
-        dates = schema.dates
+        dates = schema.dates.with_parts
         require(len(part.columns) <= 1 and all(column in dates for column in part.columns), "formulas")
         return part
 

@@ -129,7 +129,7 @@ class Search:
             limits = attrs.evolve(limits, seconds=limits.seconds - min(scoring, _MOST_SCORING * limits.seconds))
         self.log.begin_stage(stage)
         earlier = self.log.leaders.get(stage, [])
-        has_dates = any(dataset.schema.dates for dataset in datasets)
+        has_dates = any(dataset.schema.dates.with_parts for dataset in datasets)
         grammar = self.grammar if has_dates else without_if_possible(self.grammar, "date_parts")
         starters = tuple(derivation_of(text, grammar) for text in (*earlier, *(each.text for each in self._starters)))
         seed = derive_seed(self.seed, str(self.log.evaluations)) if earlier else self.seed  # for new proposals

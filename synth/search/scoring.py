@@ -102,12 +102,7 @@ def _tasks(fold: Fold, settings: EvaluationSettings, context: Context) -> Iterat
     parts = zip(fold.splits, fold.among(settings.metrics), fold.among(settings.monotone), strict=True)
     for split, metric, monotone in parts:
         own = attrs.evolve(
-            context,
-            classes=metric.classes,
-            monotone=monotone,
-            dates=split.dates,
-            instants=split.instants,
-            timeline=split.timeline,
+            context, classes=metric.classes, monotone=monotone, dates=split.dates, timeline=split.timeline
         )
         yield split, metric, own
 

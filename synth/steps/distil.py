@@ -117,7 +117,7 @@ class Distil(Step):
             donors = np.hstack([donors, nearest[origins]])
         donors = np.vstack([own[:, None].repeat(donors.shape[1], axis=1), donors])
         # A date offers its parts even where it is not among the sample's columns, as when it orders the rows.
-        copied = real.with_columns(np.union1d(real.columns, context.dates).astype(np.intc))
+        copied = real.with_columns(np.union1d(real.columns, context.dates.with_parts).astype(np.intc))
         cells = neighbours.mix_rows(copied, real.rows[donors], self.swap, int(random.integers(2**63)), budget)
         return np.concatenate([own, origins]), cells
 

@@ -114,7 +114,8 @@ def test_an_explanation_cites_the_formula():
 
 @pytest.mark.parametrize("form", ["j48", "logistic"])
 def test_dates_and_levels_print_as_the_numbers_that_they_are(form, monkeypatch):
-    monkeypatch.setattr("synth.data.schema.Schema.instants", ())  # a user's own formulas may read dates
+    # A user's own formulas may read dates.
+    monkeypatch.setattr("synth.data.schema.DateColumns.instants", ())
     X, y = cases.times_and_levels()
     learner = Learner(f"with_columns(new={EVERY_SOURCE}, then={form})").fit(X, y)
     assert "milliseconds(" in learner.describe()

@@ -174,7 +174,7 @@ def test_the_classics_get_the_dates_and_the_order_as_the_winner_does(monkeypatch
     )
     search = Search(grammar="head_dt", strategy="auto", protocol="racing", metric="accuracy", seed=0, jobs=1)
     score_classics(search, dataset, [dataset.sample], lambda models, budget: 1, Limits(None, 10), math.inf)
-    assert contexts and all(each.dates == (0,) and each.timeline_of(dataset.sample) for each in contexts)
+    assert contexts and all(each.dates.with_parts == (0,) and each.timeline_of(dataset.sample) for each in contexts)
 
 
 def test_the_report_says_that_a_test_file_overlaps_the_training_data(synth):  # noqa: F811

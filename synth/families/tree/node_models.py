@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from synth.contract import Algorithm, Context, Model
+from synth.data.schema import DateColumns
 from synth.kernels.core.budget import Budget
 from synth.kernels.data.sample import Sample
 from synth.kernels.tree import prediction, pruning
@@ -50,10 +51,11 @@ class NodeLearner:
 
     def fit(self, parts: Iterable[tuple[int, Sample]], context: Context) -> dict[int, Model]:
         """A model for each node whose rows are heavy enough, and not all of one class."""
+        dates = DateColumns(context.dates.instants)
         # No other fit sees these samples, so their results would only crowd the shared cache.
         return {
             node: self.algorithm.fit(
-                part, Context(context.seed, context.budget, is_final=context.is_final, instants=context.instants)
+                part, Context(context.seed, context.budget, is_final=context.is_final, dates=dates)
             )
             for node, part in parts
             if part.total_weight >= self.least_weight - _WEIGHT_SLACK and not part.is_pure

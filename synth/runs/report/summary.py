@@ -52,7 +52,7 @@ def _order_note(dataset: Dataset) -> str:
     by = f" by {name(dataset.order_name)}" if dataset.order_name else ""
     lines = [f"The rows were ordered{by}, and every validation was on later rows than its model learnt from."]
     for at in dataset.order_columns:
-        parts = " Only its month, weekday and hour recur." if at in dataset.schema.dates else ""
+        parts = " Only its month, weekday and hour recur." if at in dataset.schema.dates.with_parts else ""
         column = name(dataset.schema.columns[at].name)
         lines.append(f"No model used {column} itself, since the future lies beyond any cut on it.{parts}")
     return "\n".join(lines)

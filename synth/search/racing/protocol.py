@@ -35,7 +35,7 @@ class Racing(RaceSettings, Protocol):
     def run(self, evaluator: Evaluator, space: Space) -> Result | None:
         if self.aside >= (count := len(evaluator.datasets)):
             raise SynthError(f"racing(aside={self.aside}) needs more data sets than that, and there are {count}.")
-        if not self.random_start and any(dataset.schema.dates for dataset in evaluator.datasets):
+        if not self.random_start and any(dataset.schema.dates.with_parts for dataset in evaluator.datasets):
             space = attrs.evolve(space, starters=(*space.starters, *seeding.with_date_parts(space.grammar)))
         tuning_from = 1 - self.tune if self.tune and _is_tuned(space.strategy) else math.inf
         return (RacingProtocol if count == 1 else RacingOverSets)(evaluator, space, self, tuning_from).run()

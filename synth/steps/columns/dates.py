@@ -31,7 +31,7 @@ class DateParts(NewColumns):
     def choose(self, sample: Sample, context: Context) -> list[DatePart]:
         """Within one cycle a part is only the date again, and the future would bring values that it never had."""
         chosen = []
-        for column in context.dates:
+        for column in context.dates.with_parts:
             (cells,) = cells_of(sample, np.array([column], dtype=np.intc))
             span = np.fmax.reduce(cells) - np.fmin.reduce(cells)
             parts = (DatePart(part, (column,)) for part in _CYCLES if getattr(self, part) and span >= _CYCLES[part])

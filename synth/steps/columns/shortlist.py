@@ -23,14 +23,15 @@ def gains(sample: Sample, context: Context) -> Floats:
 
 def ranked_columns(sample: Sample, context: Context) -> Ints:
     """The sample's numeric columns but for its dates, by falling information gain."""
-    ranking = _ranked_with_dates(sample, context)
-    return ranking[~np.isin(ranking, context.instants)] if context.instants else ranking
+    ranking, instants = _ranked_with_dates(sample, context), context.dates.instants
+    return ranking[~np.isin(ranking, instants)] if instants else ranking
 
 
 def ranked_dates(sample: Sample, context: Context) -> Ints:
     """The sample's dates and periods, by falling information gain."""
-    ranking = _ranked_with_dates(sample, context) if context.instants else sample.columns[:0]
-    return ranking[np.isin(ranking, context.instants)]
+    instants = context.dates.instants
+    ranking = _ranked_with_dates(sample, context) if instants else sample.columns[:0]
+    return ranking[np.isin(ranking, instants)]
 
 
 def _ranked_with_dates(sample: Sample, context: Context) -> Ints:

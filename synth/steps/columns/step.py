@@ -69,7 +69,7 @@ def _inner_context(context: Context, formulas: Sequence[Derived], sample: Sample
     """The new table has the sample's times. A date whose parts were taken offers them no more."""
     taken = {formula.columns[0] for formula in formulas if isinstance(formula, DatePart)}
     timeline = context.timeline_of(sample)
-    dates = tuple(column for column in context.dates if column not in taken)
+    dates = context.dates._replace(with_parts=tuple(at for at in context.dates.with_parts if at not in taken))
     return attrs.evolve(context, dates=dates, timeline=timeline and timeline.moved(sample, widened))
 
 

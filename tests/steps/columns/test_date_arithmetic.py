@@ -35,7 +35,7 @@ def test_only_a_difference_reads_a_date_and_then_it_reads_two(source):
 
 def test_the_candidates_of_a_search_know_the_dates_even_once_their_parts_are_taken(grammar_file, monkeypatch):
     seen, fit = set(), WithColumns.fit
-    monkeypatch.setattr(WithColumns, "fit", lambda *given: seen.add(given[2].instants) or fit(*given))
+    monkeypatch.setattr(WithColumns, "fit", lambda *given: seen.add(given[2].dates.instants) or fit(*given))
     grammar = grammar_file('start: "with_columns(new=date_parts, then=with_columns(then=decision_stump))"')
     run(grammar, Limits(None, 4), encode(*tickets()))
     assert seen == {(0, 1, 2)}
