@@ -8,7 +8,7 @@ import ast
 import math
 import operator
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import cache
 
 import pandas as pd
@@ -41,17 +41,32 @@ def read(text, classes):
     orders = {name: levels.split(", ") for name, levels in re.findall(r"The order of (\w+) is: (.*)\.", notes)}
     ties = re.search(r"A tie goes to the first of: (.*)\.", notes)
     reader = Reader(ties[1].split(", ") if ties else list(classes), orders)
-    lines = body.split("\n")
+    lines, seen = body.split("\n"), named_categories(body, notes) | orders
+
+    def as_read(row):
+        unseen = [name for name, value in row.items() if isinstance(value, str) and value not in seen.get(name, ())]
+        return Row(row | dict.fromkeys(unseen), orders)
+
     if cut_off := next((line for line in lines if line.startswith("Cut-off: ")), None):
         model, factors = reader.model([line for line in lines if line != cut_off]), read_factors(cut_off)
 
         def decide(row):
-            shares = normalised(model(row))
+            shares = normalised(model(as_read(row)))
             return max(reader.classes, key=lambda label: shares[label] * factors[label]), shares
 
         return decide
     model = reader.model(lines)
-    return lambda row: (reader.likeliest(shares := model(Row(row, orders))), normalised(shares))
+    return lambda row: (reader.likeliest(shares := model(as_read(row))), normalised(shares))
+
+
+def named_categories(body, notes):
+    """By column. For all that a reader can tell, training saw no other."""
+    named = defaultdict(set)
+    for name, one, several in re.findall(r"(\w+) (?:!?= ([^\s:\])]+)|(?:not )?in \{(.*?)\})", body):
+        named[name].update([one] if one else several.split(", "))
+    for names, categories in re.findall(r"The categories of (.*) are: (.*)\.", notes):
+        named |= dict.fromkeys(names.split(", "), categories.split(", "))
+    return named
 
 
 def read_factors(line):

@@ -46,7 +46,10 @@ def table(kind):
         "times": cases.times_and_levels,
     }[kind]()
     n_fitted = len(X) - 40
-    return X[:n_fitted], y[:n_fitted], X[n_fitted - 15 :]
+    rows = X[n_fitted - 15 :].copy()
+    for name in {"colour", "flag"} & set(X):
+        rows[name] = rows[name].astype(object).mask(np.arange(len(rows)) % 11 == len(name), "unseen")
+    return X[:n_fitted], y[:n_fitted], rows
 
 
 def assert_text_predicts(learner, X):
@@ -138,6 +141,16 @@ def test_a_columns_limits_are_given_once_below_the_sums(sentence, kind):
     assert_text_predicts(learner, rows)
 
 
+@pytest.mark.parametrize(
+    ("sentence", "is_listed"),
+    [("cart", True), ("j48", False), ("jrip", False), ("logistic", False), ("tan", False)],
+)
+def test_categories_are_listed_only_if_an_unnamed_one_would_be_taken_for_unseen(sentence, is_listed):
+    X = pd.DataFrame({"town": ["Bern", "Oslo", "Rome", "Rome"] * 20})
+    learner = Learner(sentence).fit(X, X["town"] == "Bern")
+    assert ("The categories of town are: Bern, Oslo, Rome." in learner.describe()) == is_listed
+
+
 def test_a_tree_whose_counts_say_everything_has_no_other_numbers():
     text = Learner("tree").fit(cases.WEATHER, cases.PLAY).describe()
     assert text.split("\n\n")[:2] == [
@@ -158,6 +171,7 @@ def test_a_set_of_categories_is_printed_by_its_shorter_side():
     text = Learner("tree(branching=binary)").fit(X, X["town"].isin(["t03", "t17"])).describe()
     assert "town in {t03, t17}" in text and "town not in {t03, t17}" in text
     assert set(re.findall(r"t\d\d", text)) == {"t03", "t17"}
+    assert re.search(r"The \d+ categories of town are in the model's file", text)
 
 
 def test_every_term_is_printed_with_its_transform():

@@ -15,6 +15,7 @@ from synth.data.schema import Schema, WordColumn
 from synth.data.tokens import NUMBERS, is_sign
 from synth.models import ComputedColumn, Condition
 from synth.models.date_parts import DatePartColumn
+from synth.render.layout.categories import NamedCategories
 
 COUNTED_FROM = {
     "date": "a date counts from 1970-01-01, in UTC",
@@ -23,6 +24,7 @@ COUNTED_FROM = {
 }
 
 _LEAST_DIGITS, _MOST_DIGITS = 4, 15
+_MOST_LISTED = 20  # categories. A longer list would undo the printing of a set by its shorter side.
 
 
 class Part(NamedTuple):
@@ -56,8 +58,9 @@ class LayoutContext:
 
     schema: Schema
     use: Use = Use.PROBABILITIES
-    notes: dict[str, None] = attrs.Factory(dict)
-    """An ordered set. Each is printed once, below the whole model."""
+    noted: dict[str, None] = attrs.Factory(dict)
+    """An ordered set."""
+    categories: NamedCategories = attrs.Factory(NamedCategories)
     has_cut_off: bool = False
     rule: DecisionRule | None = None
     """That of the cut-off or the costs, where it applies straight to the probabilities of leaves or rules."""
@@ -67,7 +70,13 @@ class LayoutContext:
         return self.rule.chosen(probabilities) if self.rule else likeliest
 
     def note(self, text: str) -> None:
-        self.notes[text] = None
+        self.noted[text] = None
+
+    @property
+    def notes(self) -> list[str]:
+        """Each is printed once, below the whole model."""
+        lists = self.categories.to_list().items()
+        return [*self.noted, *(_categories_note(names, known) for known, names in lists)]
 
     def note_ties(self) -> None:
         ties = f"A tie goes to the first of: {listed(self.schema.classes)}."
@@ -163,6 +172,12 @@ def if_missing(values: list[str]) -> str:
 
 def with_remarks(text: str, *remarks: str) -> str:
     return "  ".join(filter(None, [text, *remarks]))
+
+
+def _categories_note(columns: Sequence[str], categories: Sequence[str]) -> str:
+    if len(categories) > _MOST_LISTED:
+        return f"The {len(categories):,} categories of {listed(columns)} are in the model's file."
+    return f"The categories of {listed(columns)} are: {listed(categories)}."
 
 
 def _how_to_count(word: str) -> str:

@@ -5,23 +5,28 @@ import numpy as np
 from synth.data import wording
 from synth.data.schema import Column, WordColumn
 from synth.models import Condition
+from synth.models.date_parts import DatePartColumn
 from synth.render.layout.base import LayoutContext, listed
 
 
-def predicate(condition: Condition, column: Column) -> str:
+def predicate(condition: Condition, context: LayoutContext) -> str:
     """What follows the `subject`, such as `<= 3`. A set of categories is given by its shorter side."""
+    column = context.schema.columns[condition.column]
     if isinstance(column, WordColumn) and _tests_presence(condition):
         return word_test(column, is_there=condition.operator in (">", ">="))
     if condition.threshold is not None:
         return f"{condition.operator} {wording.value(column, condition.threshold, condition.operator)}"
-    if not condition.categories:
-        return "is missing"
-    categories = column.categories or ()
-    if len(condition.categories) <= max(len(categories) // 2, 1):
-        return _among([categories[position] for position in condition.categories], "=", "in")
-    passing = set(condition.categories)
-    others = [category for position, category in enumerate(categories) if position not in passing]
-    return _among(others, "!=", "not in") if others else "is known"
+    categories, passing = column.categories or (), set(condition.categories)
+    do_others_pass = len(passing) > max(len(categories) // 2, 1)
+    if do_others_pass:
+        named = [category for position, category in enumerate(categories) if position not in passing]
+    else:
+        named = [categories[position] for position in condition.categories]
+    if not isinstance(column, DatePartColumn):  # whose values are never unseen
+        context.categories.add(column, named, others_as_missing=condition.missing_share == do_others_pass)
+    if do_others_pass:
+        return _among(named, "!=", "not in") if named else "is known"
+    return _among(named, "=", "in") if named else "is missing"
 
 
 def subject(condition: Condition, context: LayoutContext) -> str:
@@ -59,4 +64,4 @@ def or_missing(condition: Condition) -> str:
 
 def phrase(condition: Condition, context: LayoutContext) -> str:
     """The condition on known values."""
-    return f"{subject(condition, context)} {predicate(condition, context.schema.columns[condition.column])}"
+    return f"{subject(condition, context)} {predicate(condition, context)}"

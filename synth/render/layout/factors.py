@@ -109,6 +109,7 @@ class FactorWriter:
         mean, unit = rounded(normal.mean, tolerance), 1
         if isinstance(of, Step):
             text = f"[{phrase(of.condition, self._context)}]"
+            self._context.categories.add(self._context.schema.columns[of.column], (), others_as_missing=False)
             self._context.note("In a score, a condition in [ ] is 1 if it holds, and else 0.")
         else:
             quantity = self._quantity(of.source, normal.deviation)

@@ -108,13 +108,13 @@ def _add_branches(
     """`rows` has, for each branch, the sum of what its leaves print."""
     own = shown[position]
     conditions = [context.as_shown(_with_unrouted(branch.condition, node)) for branch in node.branches]
-    column, total = context.schema.columns[conditions[0].column], sum(rows) or 1
+    total = sum(rows) or 1
     own.column, own.children = subject(conditions[0], context), [branch.child for branch in node.branches]
     shares = [condition.missing_share for condition in conditions]
     is_implied = all(abs(count / total - share) <= context.tolerance for count, share in zip(rows, shares, strict=True))
     is_shared = _is_shared(node, context)
     for child, condition, count in zip(map(shown.__getitem__, own.children), conditions, rows, strict=True):
-        child.answer = predicate(condition, column) + or_missing(condition)
+        child.answer = predicate(condition, context) + or_missing(condition)
         child.condition = f"{own.column} {child.answer}"
         if is_shared and not is_implied and (count or condition.missing_share):
             child.if_missing = if_missing([context.share(condition.missing_share)])
