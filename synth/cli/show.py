@@ -35,6 +35,7 @@ def show(
     """Print a saved model in the data's own names, or export it."""
     from synth import load_model
     from synth.language.plugins import load_components
+    from synth.render.checks import warn_of_notation
     from synth.render.dot import draw
     from synth.render.python import write_module
     from synth.render.sql import write_sql
@@ -53,4 +54,6 @@ def show(
             text = write_module(fitted, schema, learner.algorithm_)
         case Output.sql:
             text = write_sql(fitted, schema, dialect, schema.class_places.argsort().tolist() if proba else ())
+    if output in (Output.python, Output.sql):
+        warn_of_notation(fitted, schema)
     terminal.write(f"{text}\n")

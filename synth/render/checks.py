@@ -1,9 +1,12 @@
 """What the outputs that read rows by name require."""
 
+import warnings
 from collections import Counter
 
 from synth.data.schema import Schema
-from synth.errors import SynthError
+from synth.errors import SynthError, SynthWarning
+from synth.models import Model
+from synth.models.widened import used_columns
 
 
 def require_distinct_names(schema: Schema) -> None:
@@ -12,3 +15,15 @@ def require_distinct_names(schema: Schema) -> None:
         raise SynthError(
             f"{count} columns are called {name!r}, so a row cannot be read by name. Rename them, and refit."
         )
+
+
+def warn_of_notation(model: Model, schema: Schema) -> None:
+    """Say if an export cannot read the numbers or the dates as the training file wrote them."""
+    kinds = {schema.columns[at].kind for at in used_columns(model, len(schema.columns))}
+    if schema.spelling.decimal_comma and "numeric" in kinds:
+        message = "The training file has decimal commas, which an export does not read. Load 1.234,5 as 1234.5."
+        warnings.warn(message, SynthWarning, stacklevel=1)
+    if schema.spelling.day_first is not None and "date" in kinds:
+        first = "day" if schema.spelling.day_first else "month"
+        message = f"The training file has dates with the {first} first. An export needs them as in 2024-01-31."
+        warnings.warn(message, SynthWarning, stacklevel=1)

@@ -91,3 +91,13 @@ def test_the_model_is_run_once_for_every_column_and_its_classes_need_not_be_sort
     _, *rows = csv.reader(synth("predict", "model.json", "data.csv", "--proba", "--explain").out.splitlines())
     assert [row[0] for row in rows] == labels and [list(map(float, row[1:4])) for row in rows] == shares
     assert all(f" THEN {row[0]} (" in row[4] for row in rows) and len(calls) == 1
+
+
+@pytest.mark.parametrize(("left_out", "warned"), [("sum", "day first"), ("date", "decimal commas")])
+def test_an_export_warns_of_the_notation_that_it_cannot_read_in_its_own_columns(synth, left_out, warned):
+    Path("d.csv").write_text("sum;date;y\n" + "1,5;31/01/2024;a\n2,5;01/03/2024;b\n" * 4)
+    synth("fit", "tree", "d.csv", "--ignore", left_out, "--out", "model.json")
+    for form in ("sql", "python"):
+        (line,) = synth("show", "model.json", "--as", form).err.splitlines()
+        assert warned in line
+    assert not synth("show", "model.json").err

@@ -20,7 +20,7 @@ COLUMNS. None and NaN are missing values, and so are the markers in MISSING, and
 
 _PROBABILITIES = '''def predict_proba(row):
     """Each class's probability, by label."""
-    return dict(zip(CLASSES, MODEL({reader}row, COLUMNS, MISSING, FLOAT32_AS_PRINTED))))'''
+    return dict(zip(CLASSES, MODEL({reader}row, COLUMNS, MISSING, FLOAT32_AS_PRINTED, DECIMAL_COMMA))))'''
 
 _BY_CUT_OFF = '''def predict(row):
     """The class with the highest value. Of several, the first in CLASSES.
@@ -52,6 +52,7 @@ def write_module(model: Model, schema: Schema, sentence: str) -> str:
         **({"WORDS": words} if words else {}),
         "MISSING": schema.spelling.missing,
         "FLOAT32_AS_PRINTED": not schema.spelling.version_1_numbers,
+        "DECIMAL_COMMA": bool(schema.spelling.decimal_comma),
         "CLASSES": schema.classes,
         **({"DECISION": rule.terms} if rule else {}),
         "MODEL": predictor_of(model, schema, "cannot be written as plain Python"),

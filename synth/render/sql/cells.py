@@ -7,7 +7,7 @@ from synth.render.sql import times
 from synth.render.sql.categories import read_category
 from synth.render.sql.query import Query
 from synth.render.sql.syntax import Sql, among, case, number
-from synth.render.sql.texts import spells_number
+from synth.render.sql.texts import may_be_thousands, spells_number
 from synth.render.sql.words import count_word
 
 # The commonest markers of a missing number. Any other text is an error, so the list need not be whole.
@@ -52,6 +52,9 @@ def _read_number(query: Query, column: Column, spelling: Spelling) -> Sql:
     branches = [(f"{text} IS NULL OR {among(text, spelt)}", "NULL")]
     if column.kind == "numeric":
         branches += [(f"{text} = 'true'", "1"), (f"{text} = 'false'", "0")]
+        if spelling.decimal_comma:
+            is_ambiguous = case([(may_be_thousands(dialect, text), dialect.is_text(cell))], "1 = 0")
+            branches.append((is_ambiguous, dialect.fail(f"in {name}, the point may separate thousands", text)))
         value = case(branches + dialect.read_number(cell, text, f"{name} is not a number"))
     else:
         branches += times.read_time(query, column, text)

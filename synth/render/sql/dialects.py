@@ -91,6 +91,11 @@ class Dialect:
         """Whether the cell's column has a Boolean type. None if the dialect cannot ask."""
         return None
 
+    def is_text(self, cell: Sql) -> Sql:
+        """Whether a cell that spells a number is text. Outside SQLite, a literal takes the type of its neighbour."""
+        in_sqlite = f"COALESCE({cell}, NULL) <> {self.as_double(cell)} + 0"
+        return case([(self.in_sqlite, in_sqlite)], f"CAST(COALESCE(NULLIF({cell}, {cell}), '01') AS TEXT) = '01'")
+
     def unreadable(self, name: str, text: Sql) -> list[tuple[Sql, Sql]]:
         """Branches that raise an error where this dialect cannot match a nominal column's text."""
         is_loose = f"{text} || 'a' IN ({text} || 'A', {text} || 'á')"  # never in SQLite, where `as_text` is exact
@@ -193,6 +198,9 @@ class Sqlite(_OneDatabase):
     def spelt_number(self, cell: Sql, text: Sql) -> Sql:
         return self.as_double(cell)
 
+    def is_text(self, cell: Sql) -> Sql:
+        return f"TYPEOF({cell}) = 'text'"
+
 
 class Postgres(_OneDatabase):
     tells_case_in_names = True
@@ -210,6 +218,9 @@ class Postgres(_OneDatabase):
     def is_boolean(self, cell: Sql) -> Sql:
         return f"CAST(PG_TYPEOF({cell}) AS TEXT) = 'boolean'"
 
+    def is_text(self, cell: Sql) -> Sql:
+        return f"CAST(PG_TYPEOF({cell}) AS TEXT) IN ('text', 'character varying', 'character')"
+
 
 class DuckDb(_OneDatabase):
     """Each stage is a struct in a list of one. A subquery would become a join, which can reorder the rows."""
@@ -225,6 +236,9 @@ class DuckDb(_OneDatabase):
 
     def is_boolean(self, cell: Sql) -> Sql:
         return f"TYPEOF({cell}) = 'BOOLEAN'"
+
+    def is_text(self, cell: Sql) -> Sql:
+        return f"TYPEOF({cell}) = 'VARCHAR'"
 
     def prefix(self, alias: str) -> str:
         return f"{alias}."
@@ -291,6 +305,9 @@ class MySql(_OneDatabase):
             *((f"CAST({each} AS FLOAT) = {stored}", each) for each in [printed, *rounded]),
             (f"{text} IS NOT NULL", stored),
         ]
+
+    def is_text(self, cell: Sql) -> Sql:
+        return f"CHARSET({cell}) <> 'binary'"
 
     def _staged(self, stages: Sequence[Stage], result: Sql, alias: str) -> Sql:
         """RAND() turns off MariaDB's cache of subqueries, which takes cells that collate alike for the same."""

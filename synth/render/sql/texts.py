@@ -33,6 +33,13 @@ def spells_number(dialect: Dialect, text: Sql) -> Sql:
     return conjunction(tests)
 
 
+def may_be_thousands(dialect: Dialect, text: Sql) -> Sql:
+    """Whether text such as 58.138 is another number where the decimal mark is a comma."""
+    unsigned = dialect.ltrim(text, "-+")
+    tests = [f"{unsigned} LIKE '_%.___'", f"LENGTH({unsigned}) < 8", f"{unsigned} NOT LIKE '0%'"]
+    return conjunction([*tests, consists_of(dialect, unsigned, f"{DIGITS}.")])
+
+
 def fold(query: Query, name: str, text: Sql, keys: Collection[str]) -> Sql:
     """Text that equals one of the keys exactly when `categories.folded` would give that key. It is already stripped.
 

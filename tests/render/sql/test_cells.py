@@ -109,6 +109,23 @@ def test_other_text_among_numbers_is_an_error(engine, text):
     engine.assert_error(namer([1.0, 2.0]))
 
 
+def test_after_decimal_commas_a_point_that_may_separate_thousands_is_an_error(engine, tmp_path):
+    (tmp_path / "d.csv").write_text("x;y\n" + "1,5;few\n58.138;many\n" * 4)
+    learner = Learner("tree").fit(*read_table(tmp_path / "d.csv"))
+    dialects = [engine.name] if engine.name == "postgres" else None
+    for kind, text in [("TEXT", "58.138"), ("VARCHAR(9)", " -1.000")]:
+        engine.create_column(kind, ["1", text])
+        engine.assert_error(learner, "thousands", dialects)
+    engine.create_column("TEXT", ["58138", "58138.000", "0.138", "58.13", "1.5e5"])
+    engine.assert_labels(learner, ["many", "many", "few", "few", "many"], dialects)
+    for kind in ("DOUBLE PRECISION", "REAL", "DECIMAL(9, 3)", "INTEGER"):
+        engine.create_column(kind, [["58.138"], 58138])
+        engine.assert_labels(learner, ["few", "many"])
+    if engine.name != "postgres":
+        engine.create_column("BOOLEAN", [["TRUE"]])
+        engine.assert_labels(learner, ["few"])
+
+
 def test_nan_is_missing(engine):
     if engine.name in ("postgres", "duckdb"):
         engine.create_column("DOUBLE PRECISION", [["'NaN'"], 2.0])
