@@ -85,4 +85,5 @@ def _work(address, folder):
     os.chdir(ROOT)
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
     gc.freeze()
+    gc.set_threshold(100_000)
     asyncio.run(serve())

@@ -1,5 +1,6 @@
 """New processes that have none of synth. They are forked from one that has the libraries, which saves seconds each."""
 
+import gc
 import multiprocessing
 import sys
 from concurrent.futures import ProcessPoolExecutor
@@ -23,6 +24,7 @@ def synth_output(*arguments):
 
 def _run(code, arguments):
     assert "synth" not in sys.modules
+    gc.set_threshold(100_000)
     sys.argv[1:] = arguments
     sys.path.insert(0, "")
     with redirect_stdout(TextIOWrapper(BytesIO(), "utf-8")) as printed:

@@ -83,9 +83,11 @@ def _preload(module: str, file: str | None) -> None:
 
 
 if __name__ == "__main__":
+    gc.disable()  # imports leave little garbage, and looking for it takes a sixth of their time
     for _module, _file in json.loads(sys.argv[2]).items():
         _preload(_module, _file)
     sys.stderr.flush()
     os.dup2(sys.stdout.fileno(), sys.stderr.fileno())  # so far it went to a file, to explain a crash
     gc.freeze()  # or a worker's first collection would copy every page
+    gc.enable()
     _serve_requests(socket.socket(fileno=int(sys.argv[1])))
