@@ -14,6 +14,7 @@ from synth.families.wrappers import processes
 from synth.kernels.core.simd import instruction_sets
 from synth.language import components, loading, plugins
 from synth.language.piecewise import compile_argument
+from synth.search.classics import classics_of
 from synth.search.trials import candidate_for
 from tests.clusters import Loopback
 from tests.search.runs import DEFAULT_IF_THOROUGH, FLAT
@@ -91,6 +92,17 @@ def each_instruction_set(request):
 def quick_classics(monkeypatch):
     """For a grammar without classics. The default grammar's, which it would borrow, take seconds."""
     monkeypatch.setattr("synth.search.baselines._DEFAULT_GRAMMAR", DEFAULT_IF_THOROUGH)
+
+
+@pytest.fixture
+def untaught_classics(monkeypatch):
+    """For a run that needs the default grammar. Beside its estimate, the taught classics take most of its time."""
+
+    def untaught(grammar):
+        return {name: each for name, each in classics_of(grammar).items() if "distil(" not in each.text}
+
+    if not THOROUGH:
+        monkeypatch.setattr("synth.search.baselines.classics_of", untaught)
 
 
 @pytest.fixture

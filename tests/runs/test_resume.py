@@ -195,6 +195,8 @@ def test_a_damaged_journal_is_refused_by_name(synth, damage, message):
 
 
 @pytest.mark.parametrize("released", sorted(RELEASED.iterdir()), ids=lambda path: path.name)
+@pytest.mark.usefixtures("untaught_classics")
+@pytest.mark.thorough
 def test_a_released_run_folder_opens_and_goes_on(synth, released):
     shutil.copytree(released, "run")
     assert Path("run/algorithm.txt").read_text().strip() == load_model("run/model.json").algorithm_
@@ -213,6 +215,8 @@ def test_a_later_releases_run_keeps_its_whole_plan_and_its_history(synth, releas
     assert synth("history", "run").out.count("\n") > 1
 
 
+@pytest.mark.usefixtures("untaught_classics")
+@pytest.mark.thorough
 def test_a_released_run_goes_on_with_its_costs_its_constraint_its_order_and_its_text(synth):
     shutil.copytree(RELEASED / "release-0.2.0-decisions", "run")
     printed = synth("resume", "run", "--time", "1h", "--evaluations", 60).out
