@@ -91,7 +91,7 @@ class Context:
 
         A cached result is charged the work that it first took, so a cache never decides who exceeds a limit.
         """
-        if self.monotone or any(self.dates):
+        if self.monotone or self.dates:
             key = (key, self.monotone, self.dates)
         if found := self.cache.get(key):
             self.budget.charge(found[1])

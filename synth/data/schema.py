@@ -158,6 +158,12 @@ class Spelling:
     """Among `columns`."""
     version_1_numbers: bool = False
     """Whether to read as version 1 did: a float32 in memory by its bits, and a file's dates to the millisecond."""
+    comma_columns: tuple[str, ...] = ()
+    """Those with decimal commas, in a table where a column without commas is read with decimal points."""
+
+    def has_decimal_commas(self, column: str) -> bool:
+        """Whether a point in this column may separate thousands."""
+        return bool(self.decimal_comma) or column in self.comma_columns
 
 
 class DateColumns(NamedTuple):
@@ -167,6 +173,9 @@ class DateColumns(NamedTuple):
     """All the dates and periods. Their numbers count from 1970, so a derived column may only subtract two of them."""
     with_parts: tuple[int, ...] = ()
     """The dates that offer their month, weekday and hour, even to a sample that lacks their column."""
+
+    def __bool__(self) -> bool:
+        return any(self)
 
 
 @attrs.frozen

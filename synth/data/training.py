@@ -135,7 +135,7 @@ def _typed(names: Sequence[str], given: FrameArrays, spelling: Spelling, text: s
     parser = CellParser(spelling, islice(sample, _SAMPLED_WORDS), in_file=False)
     for at, column in unread.items():
         arrays[at] = parser.categories(column) if at in text else inferred(column, arrays[at], parser)
-    return arrays, parser.spelling
+    return arrays, parser.found_spelling()
 
 
 def _positions(parameter: str, listed: Keep, names: Sequence[str]) -> set[int]:

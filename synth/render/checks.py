@@ -19,11 +19,11 @@ def require_distinct_names(schema: Schema) -> None:
 
 def warn_of_notation(model: Model, schema: Schema) -> None:
     """Say if an export cannot read the numbers or the dates as the training file wrote them."""
-    kinds = {schema.columns[at].kind for at in used_columns(model, len(schema.columns))}
-    if schema.spelling.decimal_comma and "numeric" in kinds:
+    used = [schema.columns[at] for at in used_columns(model, len(schema.columns))]
+    if any(each.kind == "numeric" and schema.spelling.has_decimal_commas(each.name) for each in used):
         message = "The training file has decimal commas, which an export does not read. Load 1.234,5 as 1234.5."
         warnings.warn(message, SynthWarning, stacklevel=1)
-    if schema.spelling.day_first is not None and "date" in kinds:
+    if schema.spelling.day_first is not None and any(each.kind == "date" for each in used):
         first = "day" if schema.spelling.day_first else "month"
         message = f"The training file has dates with the {first} first. An export needs them as in 2024-01-31."
         warnings.warn(message, SynthWarning, stacklevel=1)

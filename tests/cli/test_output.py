@@ -101,3 +101,17 @@ def test_an_export_warns_of_the_notation_that_it_cannot_read_in_its_own_columns(
         (line,) = synth("show", "model.json", "--as", form).err.splitlines()
         assert warned in line
     assert not synth("show", "model.json").err
+
+
+@pytest.mark.parametrize(("mark", "other"), [(";", "2.5"), (",", "7"), (",", "2.5")])
+def test_a_column_that_had_decimal_commas_is_not_guessed_to_have_points(synth, mark, other):
+    def write(*rows):
+        Path("d.csv").write_text("".join(f"{mark.join(row)}\n" for row in [("x", "other", "y"), *rows]))
+
+    write(*[('"1,5"', other, "few"), ("58.138", other, "many")] * 4)
+    synth("fit", "tree", "d.csv", "--out", "model.json")
+    write(("58.138", other, "many"))
+    assert "may be 58.138 or 58138" in synth("predict", "model.json", "d.csv", code=2).err
+    for settling, label in [('"1,5"', "many"), ("1.5", "few")]:
+        write(("58.138", other, label), (settling, other, "few"))
+        assert synth("predict", "model.json", "d.csv").out.split()[1:] == [label, "few"]

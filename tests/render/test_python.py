@@ -128,12 +128,13 @@ def test_the_training_files_markers_are_missing(tmp_path):
     assert shares(rows[0] | {"real": -999.0}) == shares(rows[0] | {"real": None})
 
 
-def test_after_decimal_commas_a_point_that_may_separate_thousands_is_an_error(tmp_path):
-    (tmp_path / "d.csv").write_text("x;y\n" + "1,5;few\n58.138;many\n" * 4)
+@pytest.mark.parametrize("other", ["2,5", "2.5"])
+def test_after_decimal_commas_a_point_that_may_separate_thousands_is_an_error(tmp_path, other):
+    (tmp_path / "d.csv").write_text("x;other;y\n" + f"1,5;{other};few\n58.138;{other};many\n" * 4)
     predict = cases.load_python(cases.python_of(Learner("tree").fit(*read_table(tmp_path / "d.csv"))))["predict"]
-    assert [predict([cell]) for cell in (58.138, "58138", "58138.000", "0.138")] == ["few", "many", "many", "few"]
+    assert [predict({"x": cell}) for cell in (58.138, "58138", "58138.000", "0.138")] == ["few", "many", "many", "few"]
     with pytest.raises(ValueError, match="may separate thousands"):
-        predict(["58.138"])
+        predict({"x": "58.138"})
 
 
 def test_long_codes_stay_apart():

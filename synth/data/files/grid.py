@@ -97,7 +97,8 @@ class Grid(File):
 
     def columns(self, kinds: Mapping[int, Kind | None], rows: Mask | None = None) -> list[Values]:
         wanted = np.zeros(self._store.width, dtype=bool)
-        wanted[[self._kept[at] for at, kind in kinds.items() if kind in (None, "numeric")]] = True
+        numeric = [at for at, kind in kinds.items() if kind in (None, "numeric")]
+        wanted[[self._kept[at] for at in numeric if self.names[at] not in self.parser.doubtful]] = True
         positions, numbers = plain_columns(self._store, wanted, self.parser)
         numbers = self.parser.unmarked(numbers if rows is None else numbers[:, rows])
         # A column of gaps has no type, and very long numbers may be codes.

@@ -205,7 +205,8 @@ def read_labelled(
     for column in left_out:
         del values[column.name]
     features = _joined(values, len(labels))
-    attach_spelling(features, attrs.evolve(file.parser.spelling, columns=tuple(file.names), target_position=at_target))
+    spelling = file.parser.found_spelling()
+    attach_spelling(features, attrs.evolve(spelling, columns=tuple(file.names), target_position=at_target))
     attach_choice(features, kept_names, text_names, left_out)
     dropped += [f"column {file.names[at]!r}" for at in sorted(ignored) if at not in kinds]
     return Labelled(features, pd.Series(labels, name=target), weights, found, form, dropped, left_out)

@@ -99,6 +99,14 @@ class CellParser:
         self._points_are_decimal = points_are_decimal
         self.decimal_mark = "," if self.spelling.decimal_comma and not points_are_decimal else "."
         """That of plain numbers, which have no units or thousands separators."""
+        is_converted = spelling.decimal_comma and self.spelling.decimal_comma is False
+        self.doubtful = frozenset(() if is_converted or self.decimal_mark == "," else spelling.comma_columns)
+        """The columns that had decimal commas in training, and so must show for themselves what a point means."""
+        self._comma_columns = dict.fromkeys(spelling.comma_columns)
+
+    def found_spelling(self) -> Spelling:
+        """With what the columns read so far have shown."""
+        return attrs.evolve(self.spelling, comma_columns=tuple(self._comma_columns))
 
     def trim(self, word: str) -> str:
         return word if word in self._padded else word.strip()
@@ -109,7 +117,7 @@ class CellParser:
 
     def values(self, place: Place, cells: Sequence[str], kind: Kind | None) -> Values:
         """A column, of the type that its cells suggest unless `kind` imposes one."""
-        plain = self._plain(cells) if kind in (None, "numeric") else None
+        plain = self._plain(cells) if kind in (None, "numeric") and place.name not in self.doubtful else None
         if plain is not None and (kind or not has_long_numbers(plain)):
             return self.unmarked(plain)
         return self.read(Words.of(place, cells), kind)
@@ -212,11 +220,14 @@ class CellParser:
 
     def _numbers(self, column: Words, texts: list[str], required: bool) -> Floats | None:
         texts, unit = without_unit(texts)
-        comma = self.spelling.decimal_comma
-        if (comma is None or self._points_are_decimal) and not any("," in text for text in texts):
-            comma = False
+        comma, name, has_commas = self.spelling.decimal_comma, column.place.name, any("," in text for text in texts)
+        if self.decimal_mark == "." and not has_commas:
+            comma = None if name in self.doubtful else False
         quantity = attrs.evolve(_NUMBER, read=read_percentage) if unit == "%" else _NUMBER
-        return self._read(quantity, column, texts, comma, required)
+        numbers = self._read(quantity, column, texts, comma, required)
+        if numbers is not None and self.decimal_mark == "." and _NUMBER.convention_of(_shapes(texts), comma):
+            self._comma_columns[name] = None
+        return numbers
 
     def _read(
         self, quantity: _Quantity, column: Words, texts: list[str], way: bool | None, required: bool

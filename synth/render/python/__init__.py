@@ -20,7 +20,7 @@ COLUMNS. None and NaN are missing values, and so are the markers in MISSING, and
 
 _PROBABILITIES = '''def predict_proba(row):
     """Each class's probability, by label."""
-    return dict(zip(CLASSES, MODEL({reader}row, COLUMNS, MISSING, FLOAT32_AS_PRINTED, DECIMAL_COMMA))))'''
+    return dict(zip(CLASSES, MODEL({reader}row, COLUMNS, MISSING, FLOAT32_AS_PRINTED, DECIMAL_COMMAS))))'''
 
 _BY_CUT_OFF = '''def predict(row):
     """The class with the highest value. Of several, the first in CLASSES.
@@ -46,13 +46,14 @@ def write_module(model: Model, schema: Schema, sentence: str) -> str:
     predict = _BY_CUT_OFF if rule else _BY_LIKELIEST
     words = {each.name: (each.text, each.word) for each in schema.columns if isinstance(each, WordColumn) and each.word}
     probabilities = _PROBABILITIES.format(reader="CellsWithWords(WORDS, " if words else "Cells(")
+    numeric = [each.name for each in schema.inputs if each.kind == "numeric"]
     constants = {
         "ALGORITHM": sentence,
         "COLUMNS": _columns(schema),
         **({"WORDS": words} if words else {}),
         "MISSING": schema.spelling.missing,
         "FLOAT32_AS_PRINTED": not schema.spelling.version_1_numbers,
-        "DECIMAL_COMMA": bool(schema.spelling.decimal_comma),
+        "DECIMAL_COMMAS": tuple(name for name in numeric if schema.spelling.has_decimal_commas(name)),
         "CLASSES": schema.classes,
         **({"DECISION": rule.terms} if rule else {}),
         "MODEL": predictor_of(model, schema, "cannot be written as plain Python"),

@@ -25,14 +25,14 @@ class Cells(dict[str, Any]):
     """A row as models read it: a number or a known category for each column, or None if it is missing."""
 
     def __init__(
-        self, row: Any, columns: Mapping[str, Kind], markers: Sequence[str], as_printed: bool, decimal_comma: bool
+        self, row: Any, columns: Mapping[str, Kind], markers: Sequence[str], as_printed: bool, commas: Sequence[str]
     ) -> None:
         """With `as_printed`, a float32 counts as the decimal that it prints as.
 
-        `decimal_comma` says that the training file had them, so that text such as 58.138 is ambiguous.
+        `commas` are the columns that had decimal commas in training, where text such as 58.138 is ambiguous.
         """
         self.row = row if hasattr(row, "keys") else dict(zip(columns, row, strict=True))
-        self.columns, self.markers, self.as_printed, self.decimal_comma = columns, markers, as_printed, decimal_comma
+        self.columns, self.markers, self.as_printed, self.commas = columns, markers, as_printed, commas
 
     def __missing__(self, name: str) -> float | str | None:
         value, kind = self.row[name], self.columns[name]
@@ -44,7 +44,7 @@ class Cells(dict[str, Any]):
             self[name] = kind.get(category) if isinstance(kind, dict) and category is not None else category
         elif text.strip().lower() in NO_NUMBER or any(meaning(text) == meaning(marker) for marker in self.markers):
             self[name] = None
-        elif self.decimal_comma and isinstance(value, str) and re.fullmatch(r"[-+]?[1-9]\d{0,2}\.\d{3}", text.strip()):
+        elif name in self.commas and isinstance(value, str) and re.fullmatch(r"[-+]?[1-9]\d{0,2}\.\d{3}", text.strip()):
             raise ValueError(f"In column {name!r}, the point of {value!r} may separate thousands. Give it as a number.")
         else:
             is_short = self.as_printed and str(getattr(value, "dtype", "")) in ("float16", "float32")

@@ -52,12 +52,17 @@ def _read_number(query: Query, column: Column, spelling: Spelling) -> Sql:
     branches = [(f"{text} IS NULL OR {among(text, spelt)}", "NULL")]
     if column.kind == "numeric":
         branches += [(f"{text} = 'true'", "1"), (f"{text} = 'false'", "0")]
-        if spelling.decimal_comma:
-            is_ambiguous = case([(may_be_thousands(dialect, text), dialect.is_text(cell))], "1 = 0")
+        if spelling.has_decimal_commas(name):
+            stripped = dialect.strip(text, query.name("white", "space", dialect.spaces(), is_text=True))
+            bare = query.name("bare", name, stripped, is_text=True)
+            is_ambiguous = case([(may_be_thousands(dialect, bare), dialect.is_text(cell))], "1 = 0")
             branches.append((is_ambiguous, dialect.fail(f"in {name}, the point may separate thousands", text)))
         value = case(branches + dialect.read_number(cell, text, f"{name} is not a number"))
     else:
         branches += times.read_time(query, column, text)
+        if column.kind == "date":
+            problem = dialect.fail(f"{name} may be a date without dashes, or milliseconds", text)
+            branches.append((f"LENGTH({text}) = 8 AND SUBSTR({text}, 1, 2) IN ('19', '20')", problem))
         if column.kind != "period":
             branches.append((spells_number(dialect, text), dialect.spelt_number(cell, text)))
         value = case(branches, dialect.fail(f"{name} is not a {column.kind}", text))

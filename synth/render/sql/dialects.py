@@ -92,7 +92,7 @@ class Dialect:
         return None
 
     def is_text(self, cell: Sql) -> Sql:
-        """Whether a cell that spells a number is text. Outside SQLite, a literal takes the type of its neighbour."""
+        """Whether a cell that spells a fraction is text. Outside SQLite, a literal takes the type of its neighbour."""
         in_sqlite = f"COALESCE({cell}, NULL) <> {self.as_double(cell)} + 0"
         return case([(self.in_sqlite, in_sqlite)], f"CAST(COALESCE(NULLIF({cell}, {cell}), '01') AS TEXT) = '01'")
 
@@ -219,7 +219,7 @@ class Postgres(_OneDatabase):
         return f"CAST(PG_TYPEOF({cell}) AS TEXT) = 'boolean'"
 
     def is_text(self, cell: Sql) -> Sql:
-        return f"CAST(PG_TYPEOF({cell}) AS TEXT) IN ('text', 'character varying', 'character')"
+        return f"CAST(PG_TYPEOF({cell}) AS TEXT) NOT IN ('real', 'double precision', 'numeric')"
 
 
 class DuckDb(_OneDatabase):
@@ -238,7 +238,7 @@ class DuckDb(_OneDatabase):
         return f"TYPEOF({cell}) = 'BOOLEAN'"
 
     def is_text(self, cell: Sql) -> Sql:
-        return f"TYPEOF({cell}) = 'VARCHAR'"
+        return f"TYPEOF({cell}) NOT SIMILAR TO 'FLOAT|DOUBLE|DECIMAL.*'"
 
     def prefix(self, alias: str) -> str:
         return f"{alias}."

@@ -109,11 +109,12 @@ def test_other_text_among_numbers_is_an_error(engine, text):
     engine.assert_error(namer([1.0, 2.0]))
 
 
-def test_after_decimal_commas_a_point_that_may_separate_thousands_is_an_error(engine, tmp_path):
-    (tmp_path / "d.csv").write_text("x;y\n" + "1,5;few\n58.138;many\n" * 4)
+@pytest.mark.parametrize("other", ["2,5", "2.5"])
+def test_after_decimal_commas_a_point_that_may_separate_thousands_is_an_error(engine, tmp_path, other):
+    (tmp_path / "d.csv").write_text("x;other;y\n" + f"1,5;{other};few\n58.138;{other};many\n" * 4)
     learner = Learner("tree").fit(*read_table(tmp_path / "d.csv"))
     dialects = [engine.name] if engine.name == "postgres" else None
-    for kind, text in [("TEXT", "58.138"), ("VARCHAR(9)", " -1.000")]:
+    for kind, text in [("TEXT", "58.138"), ("VARCHAR(9)", " -1.000\r")]:
         engine.create_column(kind, ["1", text])
         engine.assert_error(learner, "thousands", dialects)
     engine.create_column("TEXT", ["58138", "58138.000", "0.138", "58.13", "1.5e5"])
@@ -124,6 +125,12 @@ def test_after_decimal_commas_a_point_that_may_separate_thousands_is_an_error(en
     if engine.name != "postgres":
         engine.create_column("BOOLEAN", [["TRUE"]])
         engine.assert_labels(learner, ["few"])
+
+
+@pytest.mark.parametrize("kind", ["TEXT", "INTEGER"])
+def test_a_date_without_dashes_is_not_taken_for_milliseconds(engine, kind):
+    engine.create_column(kind, ["20240301"])
+    engine.assert_error(namer(pd.to_datetime(["2024-01-31", "2024-03-01"])), "without dashes")
 
 
 def test_nan_is_missing(engine):
