@@ -2,6 +2,7 @@
 
 import gc
 import multiprocessing
+import os
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import redirect_stdout
@@ -20,6 +21,20 @@ def python_output(code, *arguments):
 def synth_output(*arguments):
     """What the command prints. It must succeed."""
     return python_output("import synth.__main__", *arguments)
+
+
+def start_synth(*arguments):
+    """The command's process, which the caller must end. It prints to out.txt and err.txt."""
+    process = FORKS.Process(target=_command, args=list(map(str, arguments)))
+    process.start()
+    return process
+
+
+def _command(*arguments):
+    sys.argv[1:] = arguments
+    for name, stream in [("out.txt", sys.stdout), ("err.txt", sys.stderr)]:
+        os.dup2(os.open(name, os.O_WRONLY | os.O_CREAT), stream.fileno())
+    import synth.__main__  # noqa: F401
 
 
 def _run(code, arguments):

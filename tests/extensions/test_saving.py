@@ -113,7 +113,8 @@ def test_what_would_not_open_is_not_saved_and_a_check_says_so(cause, load, gramm
     assert "cannot be saved" in found
 
 
-def test_a_run_finds_out_before_it_searches(load, grammar_file):
+def test_a_run_finds_out_before_it_searches(load, grammar_file, monkeypatch):
+    monkeypatch.setattr("synth.families.wrappers.processes._USES_POOL", False)  # which takes seconds to start
     load(classifier("Keeper() if odd else Learner()", "[fractions.Fraction(1, 3)]"))
 
     def get_ready(text):

@@ -5,8 +5,6 @@ import json
 import os
 import shutil
 import signal
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -16,7 +14,9 @@ from synth.runs.history import read_history
 from synth.runs.journal import Journal, read_lines
 from synth.search import workers
 from synth.search.log import Log
+from tests.clusters import wait_until
 from tests.generated import mixed_data
+from tests.processes import start_synth
 from tests.search.runs import FLAT
 
 NARROW = "%import head_dt (start, criterion)\n%import .part (more)\n%extend criterion: more\n"
@@ -152,17 +152,17 @@ def test_a_run_goes_on_after_a_full_disk(synth, monkeypatch, owner, method, good
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_a_signal_loses_nothing_and_a_live_run_keeps_its_folder(synth, number):
-    command = [sys.executable, "-m", "synth", *EVOLVE, "--time", "1h", "--jobs", "1"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
-        try:
-            next(line for line in process.stderr if "best" in line)
-            assert "Another process" in synth("resume", "run", code=2).err
-            assert "Another process" in synth("evolve", "wine.csv", "--out", "run", "--force", code=2).err
-        finally:
-            process.send_signal(number)
-        printed, advice = process.communicate(timeout=120)
+    process, journal = start_synth(*EVOLVE, "--time", "1h", "--jobs", 1), Path("run/journal.jsonl")
+    try:
+        wait_until(lambda: journal.exists() and '"checkpoint"' in journal.read_text())
+        assert "Another process" in synth("resume", "run", code=2).err
+        assert "Another process" in synth("evolve", "wine.csv", "--out", "run", "--force", code=2).err
+    finally:
+        os.kill(process.pid, number)
+    process.join(120)
+    printed, advice = Path("out.txt").read_text(), Path("err.txt").read_text()
     if number != signal.SIGKILL:
-        assert process.returncode == 128 + number and "synth resume run" in advice
+        assert process.exitcode == 128 + number and "synth resume run" in advice
         assert load_model("run/model.json").describe() in printed and Path("run/report.html").exists()
     assert "synth resume" in synth("evolve", "wine.csv", "--out", "run", code=2).err
     *_, last = (line["checkpoint"] for line in read_lines(Path("run/journal.jsonl")) if "checkpoint" in line)

@@ -246,14 +246,26 @@ def test_dear_models_come_back_and_are_not_fitted_again(cluster, grammar_file, m
 
 
 @pytest.mark.usefixtures("only_remote")
-def test_a_clock_stops_scikit_learn_in_a_daemonic_worker(cluster, grammar_file, tmp_path, chunks):
-    (tmp_path / "slow.py").write_text(FAMILY.format(action="time.sleep(600)").replace("Mine", "Slow"))
-    load_components([tmp_path / "slow.py"])
-    search = make_search(grammar_file('start: "slow" | "svm"'), protocol="paper")
+def test_a_clock_or_an_interruption_stops_a_fit_in_a_daemonic_worker(cluster, grammar_file, tmp_path, chunks):
+    """In one test, since each worker starts its pool again for each new file."""
+    started = tmp_path / "started"
+    action = f"open({str(started)!r}, 'w'); time.sleep(600)"
+    (tmp_path / "endless.py").write_text(FAMILY.format(action=action).replace("Mine", "Endless"))
+    load_components([tmp_path / "endless.py"])
+    search = make_search(grammar_file('start: "endless" | "svm"'), protocol="paper")
     with on_cluster(search, cluster.client, has_clock=True):
         result = search.choose([encode(*DATA)], Limits(300, None, 3))
     assert result.winner.candidate.sentence.startswith("support_vectors") and chunks
     assert search.log.failures == {"over the limit for one candidate": 1}
+
+    started.unlink()
+    chunks.clear()
+    search = make_search(grammar_file('start: "endless"'), protocol="paper")
+    threading.Thread(target=lambda: wait_until(started.exists) or search.log.interrupt()).start()
+    with on_cluster(search, cluster.client, has_clock=True), pytest.raises(SynthError, match="interrupted"):
+        search.run([encode(*DATA)], Limits(3600))
+    assert chunks
+    wait_until(lambda: not any(cluster.client.run(lambda dask_worker: dask_worker.state.executing_count).values()))
 
 
 def test_an_interruption_gives_the_best_so_far_and_frees_the_workers(cluster, chunks):
@@ -263,20 +275,6 @@ def test_an_interruption_gives_the_best_so_far_and_frees_the_workers(cluster, ch
         result = search.run([encode(*DATA)], Limits(3600))
     assert result.winner.seed is not None and search.log.evaluations > 0 and len(chunks) <= 6
     wait_until(lambda: not any(cluster.client.processing().values()))
-
-
-@pytest.mark.usefixtures("only_remote")
-def test_an_interruption_stops_an_evaluation_that_has_begun(cluster, grammar_file, tmp_path, chunks):
-    started = tmp_path / "started"
-    action = f"open({str(started)!r}, 'w'); time.sleep(600)"
-    (tmp_path / "endless.py").write_text(FAMILY.format(action=action).replace("Mine", "Endless"))
-    load_components([tmp_path / "endless.py"])
-    search = make_search(grammar_file('start: "endless"'), protocol="paper")
-    threading.Thread(target=lambda: wait_until(started.exists) or search.log.interrupt()).start()
-    with on_cluster(search, cluster.client, has_clock=True), pytest.raises(SynthError, match="interrupted"):
-        search.run([encode(*DATA)], Limits(3600))
-    assert chunks
-    wait_until(lambda: not any(cluster.client.run(lambda dask_worker: dask_worker.state.executing_count).values()))
 
 
 def test_a_chunk_that_keeps_being_lost_is_performed_here(cluster, monkeypatch, local_fits):
