@@ -38,7 +38,7 @@ class Ga(Generational):
 
 @component
 class Auto(Strategy):
-    """The strategy that measured best: `ga`."""
+    """The default strategy, which is `ga`."""
 
     def start(self, grammar: Grammar, random: Random) -> Proposer:
         return Ga().start(grammar, random)
