@@ -96,7 +96,6 @@ class CellParser:
         self._as_nan = dict.fromkeys([*usual, *self.markers], "nan")
         self._padded = padded
         self._in_file = in_file
-        self._points_are_decimal = points_are_decimal
         self.decimal_mark = "," if self.spelling.decimal_comma and not points_are_decimal else "."
         """That of plain numbers, which have no units or thousands separators."""
         is_converted = spelling.decimal_comma and self.spelling.decimal_comma is False

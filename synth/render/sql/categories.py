@@ -8,7 +8,7 @@ from typing import TypeVar
 from synth.data.categories import folded, meaning, places_among
 from synth.render.sql.query import Query
 from synth.render.sql.syntax import Sql, among, case, number
-from synth.render.sql.texts import DIGITS, consists_of, fold, spells_number
+from synth.render.sql.texts import DIGITS, consists_of, fold, spells_number, without_outer_spaces
 
 Key = TypeVar("Key")
 
@@ -20,7 +20,7 @@ def read_category(query: Query, name: str, categories: Sequence[str], markers: S
     """The category's own text, or NULL."""
     dialect = query.dialect
     text = query.name("text", name, dialect.as_text(dialect.identifier(name)), is_text=True)
-    stripped = dialect.strip(text, query.name("white", "space", dialect.spaces(), is_text=True))
+    stripped = without_outer_spaces(query, text)
     by_key, by_meaning = _sole(categories, folded), _sole(categories, meaning)
     numbers = {value: category for value, category in by_meaning.items() if isinstance(value, Decimal)}
     by_key = _other_spellings(numbers) | by_key

@@ -7,7 +7,7 @@ from synth.render.sql import times
 from synth.render.sql.categories import read_category
 from synth.render.sql.query import Query
 from synth.render.sql.syntax import Sql, among, case, number
-from synth.render.sql.texts import may_be_thousands, spells_number
+from synth.render.sql.texts import may_be_thousands, spells_number, without_outer_spaces
 from synth.render.sql.words import count_word
 
 # The commonest markers of a missing number. Any other text is an error, so the list need not be whole.
@@ -53,8 +53,7 @@ def _read_number(query: Query, column: Column, spelling: Spelling) -> Sql:
     if column.kind == "numeric":
         branches += [(f"{text} = 'true'", "1"), (f"{text} = 'false'", "0")]
         if spelling.has_decimal_commas(name):
-            stripped = dialect.strip(text, query.name("white", "space", dialect.spaces(), is_text=True))
-            bare = query.name("bare", name, stripped, is_text=True)
+            bare = query.name("bare", name, without_outer_spaces(query, text), is_text=True)
             is_ambiguous = case([(may_be_thousands(dialect, bare), dialect.is_text(cell))], "1 = 0")
             branches.append((is_ambiguous, dialect.fail(f"in {name}, the point may separate thousands", text)))
         value = case(branches + dialect.read_number(cell, text, f"{name} is not a number"))

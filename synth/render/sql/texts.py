@@ -18,6 +18,11 @@ def consists_of(dialect: Dialect, text: Sql, characters: str) -> Sql:
     return f"LENGTH({dialect.ltrim(text, characters)}) = 0"
 
 
+def without_outer_spaces(query: Query, text: Sql) -> Sql:
+    """As `str.strip` gives it."""
+    return query.dialect.strip(text, query.name("white", "space", query.dialect.spaces(), is_text=True))
+
+
 def spells_number(dialect: Dialect, text: Sql) -> Sql:
     """Whether text in lower case is a decimal number, perhaps with an exponent."""
     unsigned = dialect.ltrim(text, "-+")
